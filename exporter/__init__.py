@@ -1,0 +1,1 @@
+"""Turns a game into art and packages for tabletops."""

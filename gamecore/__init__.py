@@ -1,0 +1,1 @@
+"""The game model and its loader, hex geometry, and VASSAL's file formats."""

@@ -1,0 +1,19 @@
+"""The public Python API. Each name is imported on first use, which keeps start-up quick."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from gamecore.errors import InputError as InputError
+
+_HOMES = {
+    "InputError": "gamecore.errors",
+}
+
+__all__ = list(_HOMES)
+
+
+def __getattr__(name: str) -> object:
+    if name not in _HOMES:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module(_HOMES[name]), name)
