@@ -5,9 +5,13 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from gamecore.errors import InputError as InputError
+    from gamecore.loader import check_game as check_game
+    from gamecore.loader import load_game as load_game
 
 _HOMES = {
     "InputError": "gamecore.errors",
+    "check_game": "gamecore.loader",
+    "load_game": "gamecore.loader",
 }
 
 __all__ = list(_HOMES)

@@ -1,0 +1,281 @@
+"""Checks that the parts of a game agree with one another."""
+
+import re
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Iterator
+
+import msgspec
+
+from gamecore.amounts import PROHIBITED, amount_for, number
+from gamecore.combat_table import result, threshold
+from gamecore.faults import Faults, Spot
+from gamecore.model import Counter, Game, Scenario, turn_numbers
+from gamecore.origin import parse_origin
+from gamecore.schema import FORMAT, Amounts, Sourced
+from gamecore.settings import Keys, Settings
+from gamecore.sheets import Sheet
+from gamecore.stacking import Stacking
+
+_ID = re.compile(r"[a-z0-9][a-z0-9_-]*")
+_DECLARATIONS = (
+    *("sides", "factions", "terrain", "features", "hexsides", "regions", "boxes", "values", "variables"),
+    *("tracks", "dice", "commands", "statuses", "tables", "options", "scenarios"),
+)
+
+
+def check_settings(game: Game, settings: Settings) -> bool:
+    """Reports the faults of game.toml. Returns whether its amounts can be worked with."""
+    check = _SettingsCheck(game, settings)
+    check.identity()
+    check.origins()
+    check.declarations()
+    check.sequence()
+    check.scenarios()
+    check.rules()
+    return check.amounts_are_sound
+
+
+class _SettingsCheck:
+    def __init__(self, game: Game, settings: Settings) -> None:
+        self.game, self.spec, self.settings = game, game.spec, settings
+        self.amounts_are_sound = True
+        conditions = [value for variable in self.spec.variables.values() for value in variable.values]
+        self.words = {"all", "unit", "marker", "chit", *self.spec.sides, *self.spec.factions, *conditions}
+        self.words = self.words.union(*(counter.words for counter in game.counters.values())) - {""}
+
+    def fault(self, keys: Keys, message: str) -> None:
+        self.settings.faults.add(self.settings.spot(*keys), message)
+
+    def known(self, keys: Keys, what: str, name: str, declared: Collection[str]) -> None:
+        if name not in declared:
+            self.settings.faults.unknown(self.settings.spot(*keys), what, name, declared)
+
+    def id(self, keys: Keys, id: str) -> None:
+        if not _ID.fullmatch(id):
+            self.fault(keys, f"{id!r} cannot be an id; use small letters, digits, '-' and '_'")
+
+    def selectors(self, keys: Keys, selectors: Iterable[str]) -> None:
+        for selector in selectors:
+            for word in selector.split():
+                self.known(keys, "side, faction, type, size, tag or condition", word, self.words)
+
+    def amounts(self, keys: Keys, amounts: Amounts, words: Collection[str] = ()) -> None:
+        if isinstance(amounts, dict):
+            self.selectors(keys, amounts)
+        for amount in amounts.values() if isinstance(amounts, dict) else [amounts]:
+            try:
+                if amount not in words and number(amount) < 0:
+                    raise ValueError(f"{amount} is negative; use 0 or more")
+            except ValueError as error:
+                self.amounts_are_sound = False
+                self.fault(keys, f"{keys[-1]}: {error}{''.join(f', or {word!r}' for word in words)}")
+
+    def identity(self) -> None:
+        if self.spec.format != FORMAT:
+            self.fault(("format",), f"the format is not stated; add the line: format = {FORMAT}")
+        self.id(("id",), self.spec.id)
+        if not self.spec.sides:
+            self.fault(("sides",), "the game has no sides; add a table such as [sides.blue]")
+        if len(self.game.grid.hexes) != len(self.game.grid.names):
+            self.fault(("grid",), "two hexes get the same number; set a separator, more digits or a prefix")
+
+    def origins(self) -> None:
+        for keys, entry in _sourced(self.spec, ()):
+            for key, text in [("origin", entry.origin), *entry.origins.items()]:
+                try:
+                    parse_origin(text)
+                except ValueError as error:
+                    self.fault((*keys, key), f"{'.'.join(map(str, keys))}: {error}")
+
+    def declarations(self) -> None:
+        spec = self.spec
+        for group in _DECLARATIONS:
+            for id in getattr(spec, group):
+                self.id((group, id), id)
+        for group in ("terrain", "features", "hexsides"):
+            for id, entry in getattr(spec, group).items():
+                self.amounts((group, id, "cost"), entry.cost, [PROHIBITED])
+        for id, faction in spec.factions.items():
+            self.known(("factions", id, "side"), "side", faction.side, spec.sides)
+        for id, box in spec.boxes.items():
+            if box.side:
+                self.known(("boxes", id, "side"), "side", box.side, spec.sides)
+        for id, variable in spec.variables.items():
+            if not variable.values:
+                self.fault(("variables", id), f'{id} has no values; add some, as in values = ["dry", "mud"]')
+            for value in variable.values:
+                self.id(("variables", id, "values"), value)
+        for id, track in spec.tracks.items():
+            if id in spec.variables:
+                self.fault(("tracks", id), f"{id!r} is a variable too; rename one of them")
+            if not track.low <= track.start <= track.high:
+                self.fault(
+                    ("tracks", id), f"{id} starts off its track; set low, start and high in that order"
+                )
+        for group in ("commands", "statuses"):
+            for id, entry in getattr(spec, group).items():
+                self.selectors((group, id, "who"), entry.who)
+        for id, dice in spec.dice.items():
+            if dice.sets:
+                self.known(("dice", id, "sets"), "variable", dice.sets, spec.variables)
+                if len(dice.results) != (totals := dice.count * (dice.faces - 1) + 1):
+                    self.fault(("dice", id, "results"), f"{id} needs {totals} results, one for each total")
+                for value in dice.results if dice.sets in spec.variables else ():
+                    self.known(("dice", id, "results"), dice.sets, value, spec.variables[dice.sets].values)
+
+    def sequence(self) -> None:
+        phases = self.spec.sequence.phases
+        if not phases:
+            self.fault(("sequence",), "the game has no phases; add a [[sequence.phases]] table for each")
+        seen = set()
+        for at, phase in enumerate(phases):
+            keys = ("sequence", "phases", at)
+            self.id((*keys, "id"), phase.id)
+            if phase.id in seen:
+                self.fault((*keys, "id"), f"duplicate phase {phase.id!r}; rename one of them")
+            seen.add(phase.id)
+            if phase.side:
+                self.known((*keys, "side"), "side", phase.side, self.spec.sides)
+            for activity in () if self.spec.ruleset else phase.does:
+                self.known(
+                    (*keys, "does"), "activity", activity, {"move", "attack", "setup", *self.spec.dice}
+                )
+            try:
+                turn_numbers(phase.turns)
+            except ValueError:
+                self.fault((*keys, "turns"), f'turns cannot be {phase.turns!r}; write them as in "1-3 5"')
+                phase.turns = ""
+
+    def scenarios(self) -> None:
+        spec = self.spec
+        if not spec.scenarios:
+            self.fault(("scenarios",), "the game has no scenario; add a table such as [scenarios.campaign]")
+        for id, scenario in spec.scenarios.items():
+            keys = ("scenarios", id)
+            if max(scenario.turn, scenario.last_turn or 0) > spec.sequence.turns:
+                self.fault(keys, f"{id} runs past the last turn; raise sequence.turns")
+            elif scenario.phase:
+                phases = [phase.id for turn, phase in self.game.moments if turn == scenario.turn]
+                self.known((*keys, "phase"), f"phase of turn {scenario.turn}", scenario.phase, phases)
+            for name, value in scenario.variables.items():
+                self.known((*keys, "variables"), "variable or track", name, {*spec.variables, *spec.tracks})
+                if name in spec.variables:
+                    self.known((*keys, "variables"), name, str(value), spec.variables[name].values)
+                elif (track := spec.tracks.get(name)) and value not in range(track.low, track.high + 1):
+                    self.fault((*keys, "variables"), f"{name} must be from {track.low} to {track.high}")
+            for name in scenario.options:
+                self.known((*keys, "options"), "option", name, spec.options)
+            self.selectors((*keys, "deploy"), scenario.deploy)
+            for region in scenario.deploy.values():
+                self.known((*keys, "deploy"), "region", region, spec.regions)
+
+    def rules(self) -> None:
+        spec, rules = self.spec, self.spec.rules
+        if movement := rules.movement:
+            self.amounts(("rules", "movement", "allowance"), movement.allowance, spec.values)
+            for id, mode in movement.modes.items():
+                self.selectors(("rules", "movement", "modes", id, "who"), mode.who)
+                self.amounts(("rules", "movement", "modes", id, "multiplier"), mode.multiplier)
+            for id, gate in movement.gates.items():
+                keys = ("rules", "movement", "gates", id)
+                self.selectors((*keys, "who"), gate.who)
+                self.amounts((*keys, "exit_cost"), gate.exit_cost)
+                self.known((*keys, "region"), "region", gate.region, spec.regions)
+                self.known((*keys, "box"), "box", gate.box, spec.boxes)
+            self.terrain_costs()
+        if zoc := rules.zoc:
+            self.selectors(("rules", "zoc"), [*zoc.who, *zoc.ignored_by])
+            self.amounts(("rules", "zoc", "enter_cost"), zoc.enter_cost)
+            self.amounts(("rules", "zoc", "leave_cost"), zoc.leave_cost)
+        if stacking := rules.stacking:
+            self.amounts(("rules", "stacking", "limit"), stacking.limit)
+            self.amounts(("rules", "stacking", "size"), stacking.size, spec.values)
+            for group in stacking.apart:
+                self.selectors(("rules", "stacking", "apart"), group)
+        if supply := rules.supply:
+            for setting in ("movement", "attack", "defence"):
+                self.amounts(("rules", "supply", setting), getattr(supply, setting))
+            for setting in ("sources", "always"):
+                for side, region in getattr(supply, setting).items():
+                    self.known(("rules", "supply", setting), "side", side, spec.sides)
+                    self.known(("rules", "supply", setting), "region", region, spec.regions)
+        if combat := rules.combat:
+            self.known(("rules", "combat", "table"), "table", combat.table, spec.tables)
+            self.known(("rules", "combat", "dice"), "dice", combat.dice, spec.dice)
+            self.known(("rules", "combat", "attack"), "counter value", combat.attack, spec.values)
+            self.known(("rules", "combat", "defence"), "counter value", combat.defence, spec.values)
+            self.selectors(("rules", "combat", "shifts"), combat.shifts)
+            self.selectors(("rules", "combat", "retreat_for_losses"), combat.retreat_for_losses)
+
+    def terrain_costs(self) -> None:
+        """A unit that no cost selects would otherwise be barred from the terrain without a word."""
+        conditions = {value for variable in self.spec.variables.values() for value in variable.values}
+        units = [
+            counter for counter in self.game.counters.values() if counter.kind == "unit" and counter.side
+        ]
+        for id, terrain in self.spec.terrain.items():
+            if isinstance(costs := terrain.cost, dict):
+                unpriced = (unit for unit in units if amount_for(costs, unit.words | conditions) is None)
+                if unit := next(unpriced, None):
+                    self.fault(
+                        ("terrain", id, "cost"), f"{id} has no cost for {unit.id}; add one, or all = 1"
+                    )
+
+
+def _sourced(value: object, keys: Keys) -> Iterator[tuple[Keys, Sourced]]:
+    if isinstance(value, Sourced):
+        yield keys, value
+    if isinstance(value, msgspec.Struct):
+        value = {name: getattr(value, name) for name in value.__struct_fields__ if name != "art"}
+    if isinstance(value, dict):
+        for key, item in value.items():
+            if isinstance(item, (dict, msgspec.Struct)):
+                yield from _sourced(item, (*keys, key))
+
+
+def check_tables(game: Game, settings: Settings, sheets: dict[str, Sheet]) -> None:
+    combat, faults = game.spec.rules.combat, settings.faults
+    if not combat or combat.table not in sheets or not sheets[combat.table].rows:
+        return
+    sheet, table = sheets[combat.table], game.tables[combat.table]
+    top = Spot(sheet.file, 1)
+    try:
+        thresholds = [threshold(heading, combat.method) for heading in table.columns]
+        if not thresholds or thresholds != sorted(set(thresholds)):
+            faults.add(top, "the columns are out of order; they must rise from left to right")
+    except ValueError as error:
+        faults.add(top, f"a column heading of this {combat.method} table is wrong: {error}")
+    if dice := game.spec.dice.get(combat.dice):
+        rolls = {roll.lstrip("+") for roll in table.rows}
+        for total in range(dice.count * dice.lowest, dice.count * (dice.lowest + dice.faces - 1) + 1):
+            if str(total) not in rolls:
+                faults.add(top, f"the table has a hole: no row for a roll of {total}; add it")
+    for row, (roll, cells) in zip(sheet.rows.values(), table.rows.items(), strict=True):
+        if not re.fullmatch(r"[-+]?[0-9]{1,4}", roll):
+            faults.add(row.spot, f"{roll!r} is not a roll; give each total a row of its own")
+        for cell in cells:
+            if cell and result(cell, combat) is None:
+                faults.unknown(row.spot, "result", cell, [*combat.results, "1/2", "-"])
+
+
+def check_stacks(game: Game, scenario: Scenario, spots: dict[str, Spot], faults: Faults) -> None:
+    stacking = Stacking(game)
+    stacks: dict[int, list[Counter]] = defaultdict(list)
+    for placement in scenario.placements:
+        unit, hex = game.counters[placement.counter], placement.place
+        if unit.kind != "unit" or isinstance(hex, str):
+            continue
+        name, terrain = game.grid.names[hex], game.board.terrain[hex]
+        if (
+            terrain in game.spec.terrain
+            and amount_for(game.spec.terrain[terrain].cost, unit.words) == PROHIBITED
+        ):
+            faults.add(
+                spots[unit.id], f"{unit.id} is set up in {name}, which is {terrain}; choose another hex"
+            )
+        if placement.arrives:
+            continue
+        stacks[hex].append(unit)
+        if problem := stacking.problem(stacks[hex]):
+            faults.add(spots[unit.id], f"{name} is overstacked: it holds {problem}; move {unit.id} elsewhere")
+            stacks[hex].pop()

@@ -1,0 +1,131 @@
+"""Finds games, and reads files from a game's folder and from those that it extends."""
+
+from __future__ import annotations
+
+import re
+import tomllib
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from os import PathLike
+from pathlib import Path, PurePosixPath
+from typing import TYPE_CHECKING, Any
+
+from gamecore.errors import InputError
+from gamecore.faults import suggestion
+
+if TYPE_CHECKING:
+    import zipfile
+
+BUNDLED = Path(__file__).parents[1] / "source_data"
+GAME_FILE = "game.toml"
+MOST_LAYERS = 16
+MOST_TEXT_BYTES = 32 * 2**20
+MOST_FILE_BYTES = 512 * 2**20
+
+
+@dataclass(eq=False)
+class Folder:
+    """One game folder, on disk or inside a module."""
+
+    root: Path | zipfile.Path
+
+    def label(self, name: str) -> str:
+        return str(self.root / name)
+
+    def has(self, name: str) -> bool:
+        """False too for a name that leads out of the folder."""
+        path = PurePosixPath(name)
+        inside = not path.is_absolute() and ".." not in path.parts and not re.search(r"[\\:]", name)
+        return inside and (self.root / name).is_file()
+
+    def read(self, name: str, limit: int = MOST_FILE_BYTES) -> bytes:
+        with (self.root / name).open("rb") as file:
+            chunks, size = [], 0
+            while chunk := file.read(2**20):
+                chunks.append(chunk)
+                if (size := size + len(chunk)) > limit:
+                    raise InputError(
+                        self.label(name), f"the file is larger than the limit of {limit >> 20} MiB"
+                    )
+        return b"".join(chunks)
+
+    def text(self, name: str) -> str:
+        return decode_text(self.read(name, MOST_TEXT_BYTES), self.label(name))
+
+    def toml(self, name: str) -> dict[str, Any]:
+        return parse_toml(self.text(name), self.label(name))
+
+    @cached_property
+    def settings(self) -> dict[str, Any]:
+        """game.toml as it stands."""
+        return self.toml(GAME_FILE)
+
+
+def decode_text(content: bytes, file: str) -> str:
+    try:
+        return content.decode("utf-8-sig")
+    except UnicodeDecodeError as error:
+        line = content.count(b"\n", 0, error.start) + 1
+        advice = "save it as UTF-8 (in Excel, 'CSV UTF-8')"
+        raise InputError(file, f"the text is not UTF-8; {advice}", f"line {line}") from None
+
+
+def parse_toml(text: str, file: str) -> dict[str, Any]:
+    try:
+        return tomllib.loads(text)
+    except tomllib.TOMLDecodeError as error:
+        cause, _, place = str(error).partition(" (at ")
+        raise InputError(file, f"not valid TOML: {cause}", place.rstrip(")")) from None
+    except RecursionError:
+        raise InputError(file, "not valid TOML: the values nest too deeply") from None
+
+
+class Layers(list[Folder]):
+    """A game's folders, from the original to the last extension."""
+
+    def holding(self, name: str) -> Iterator[Folder]:
+        """The folders whose copies of a file count, in order."""
+        holders = [folder for folder in self if folder.has(name)]
+        replacing = (at for at, folder in enumerate(holders) if name in _replaced(folder))
+        return iter(holders[max(replacing, default=0) :])
+
+    def read(self, name: str) -> bytes | None:
+        """The last copy of a file that is never merged, such as a picture."""
+        return next((folder.read(name) for folder in reversed(self) if folder.has(name)), None)
+
+
+def _replaced(folder: Folder) -> list[str]:
+    names = folder.settings.get("replaces")
+    return names if isinstance(names, list) else []
+
+
+def bundled_games() -> list[str]:
+    return sorted(path.parent.name for path in BUNDLED.glob(f"*/{GAME_FILE}"))
+
+
+def find_layers(game: str | PathLike[str]) -> Layers:
+    """`game` is a bundled game's name or a folder."""
+    layers = Layers([Folder(_locate(game, Path()))])
+    while parent := layers[0].settings.get("extends"):
+        file, root = layers[0].label(GAME_FILE), layers[0].root
+        assert isinstance(root, Path)
+        if len(layers) >= MOST_LAYERS:
+            raise InputError(file, f"games extend one another in a circle, or more than {MOST_LAYERS} deep")
+        try:
+            layers.insert(0, Folder(_locate(str(parent), root).resolve()))
+        except InputError as error:
+            raise InputError(file, f"cannot extend {parent!r}: {error.cause}") from None
+    return layers
+
+
+def _locate(game: str | PathLike[str], base: Path) -> Path:
+    if isinstance(game, str) and game.lower() in bundled_games():
+        return BUNDLED / game.lower()
+    path = base / game
+    folder = path.parent if path.name == GAME_FILE else path
+    if (folder / GAME_FILE).is_file():
+        return folder
+    if folder.is_dir():
+        raise InputError(folder, f"the folder has no {GAME_FILE}")
+    raise InputError(game, f"no such folder or bundled game; {suggestion(path.name, bundled_games())}")

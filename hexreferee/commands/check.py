@@ -1,0 +1,19 @@
+import click
+
+
+@click.command("check")
+@click.argument("game")
+def command(game: str) -> None:
+    """Report every fault in a game's data.
+
+    GAME is a bundled game's name or a folder. Exits 1 if there are faults.
+
+    Example: hexreferee check my-game
+    """
+    from gamecore.loader import check_game
+
+    faults = check_game(game)
+    for fault in faults:
+        click.echo(fault)
+    click.echo(f"{game}: {len(faults) or 'no'} fault{'s' * (len(faults) != 1)}")
+    raise SystemExit(1 if faults else 0)
