@@ -1,0 +1,1 @@
+"""Derives a game's map from real geography, following a recipe."""

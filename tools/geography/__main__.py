@@ -1,0 +1,40 @@
+from pathlib import Path
+
+import click
+
+from gamecore.errors import InputError
+from gamecore.files import write_atomically
+from gamecore.hexgrid import Grid
+from tools.geography.earth import read_earth
+from tools.geography.layout import Layout
+from tools.geography.output import geography, map_files
+from tools.geography.preview import draw_preview
+from tools.geography.recipe import RecipeError, read_recipe
+from tools.geography.survey import Survey
+
+
+@click.command()
+@click.argument("recipe_file", type=click.Path(exists=True, dir_okay=False, path_type=Path))
+@click.argument("folder", type=click.Path(file_okay=False, path_type=Path))
+@click.option("--preview", type=click.Path(dir_okay=False, path_type=Path), help="Also draw this picture.")
+def main(recipe_file: Path, folder: Path, preview: Path | None) -> None:
+    """Replace hexes.csv, hexsides.csv and geography.json in FOLDER with those that a recipe gives."""
+    try:
+        recipe = read_recipe(recipe_file)
+        layout = Layout(Grid(recipe.grid), recipe.fit)
+        survey = Survey(recipe, layout, read_earth(layout))
+        art = geography(survey)
+    except InputError as error:
+        raise click.UsageError(str(error)) from error
+    except RecipeError as error:
+        raise click.UsageError(f"{recipe_file}: {error}") from error
+    except ImportError as error:
+        raise click.UsageError(f'{error}; run pip install -e ".[geodata]"') from error
+    for name, content in map_files(survey, art).items():
+        write_atomically(folder / name, content)
+    if preview:
+        draw_preview(survey, art).save(preview)
+
+
+if __name__ == "__main__":
+    main()

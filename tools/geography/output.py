@@ -1,0 +1,64 @@
+"""Turns a survey into a game's map files."""
+
+import csv
+import io
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+import msgspec
+
+from gamecore.hexgrid import Hex
+from tools.geography.shoreline import lake_shapes, land_shapes
+from tools.geography.survey import COASTAL, FROM_GSHHG, Survey
+
+Geography = dict[str, list[Any]]
+
+
+def map_files(survey: Survey, art: Geography) -> dict[str, bytes]:
+    names = survey.grid.names
+    hexes = (_hex_row(survey, hex) for hex in names)
+    hexsides = ([names[a], names[b], kind, origin] for ((a, b), kind), origin in survey.hexsides.items())
+    return {
+        "hexes.csv": _table("hex terrain name regions origin regions_origin", hexes),
+        "hexsides.csv": _table("hex neighbour feature origin", hexsides),
+        "geography.json": msgspec.json.encode(art).replace(b"]],", b"]],\n") + b"\n",
+    }
+
+
+def geography(survey: Survey) -> Geography:
+    layout, recipe = survey.layout, survey.recipe
+    return {
+        "land": [_rounded(shape.exterior.coords[:-1]) for shape in land_shapes(survey)],
+        "lakes": [_rounded(shape.exterior.coords[:-1]) for shape in lake_shapes(survey)],
+        "lines": [
+            {"kind": line.kind, "label": line.label, "points": _rounded(layout.line(line.via).coords)}
+            for line in recipe.lines
+        ],
+        "labels": [
+            msgspec.structs.asdict(label) | {"at": _rounded([layout.point(label.at)])[0]}
+            for label in recipe.labels
+        ],
+    }
+
+
+def _hex_row(survey: Survey, hex: Hex) -> list[str]:
+    regions = [name for name, members in survey.regions.items() if hex in members]
+    origins = [FROM_GSHHG if name == COASTAL else survey.recipe.regions[name].origin for name in regions]
+    return [
+        survey.grid.names[hex],
+        survey.terrain[hex],
+        survey.names.get(hex, ""),
+        " ".join(regions),
+        survey.origins[hex],
+        origins[-1] if origins else "",
+    ]
+
+
+def _rounded(points: Iterable[Sequence[float]]) -> list[tuple[float, float]]:
+    return [(round(x, 3), round(y, 3)) for x, y in points]
+
+
+def _table(header: str, rows: Iterable[list[str]]) -> bytes:
+    text = io.StringIO()
+    csv.writer(text, lineterminator="\n").writerows([header.split(), *sorted(rows)])
+    return text.getvalue().encode()
