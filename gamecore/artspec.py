@@ -1,9 +1,121 @@
-"""What art.toml may hold: how a game looks. No verdict depends on any of it."""
+"""What art.toml may hold: how a game looks. No verdict depends on any of it. See docs/art.md."""
 
-from msgspec import Struct
+from typing import Annotated, Literal
+
+from msgspec import Meta, Struct, field
+
+Colour = str
+"""Such as "#c8372d"; empty for the default."""
+Pixels = Annotated[int, Meta(ge=0, le=30_000)]
+Spacing = Annotated[float, Meta(ge=16, le=1000)]
+Offset = Annotated[float, Meta(ge=-30_000, le=30_000)]
+
+Pattern = Literal[
+    "", "clear", "rough", "hills", "mountain", "woods", "marsh", "paddy", "sand", "town", "city", "sea"
+]
+Line = Literal["", "river", "major-river", "water", "border", "ridge", "road", "highway", "trail", "railway"]
+Icon = Literal["", "port", "airbase", "fort", "star", "factory", "town", "city", "peak", "dot", "letter"]
+Mark = Literal["", "none", "edge", "outline", "tint", "star", "anchor", "dot"]
+Symbol = Literal[
+    "",
+    "infantry",
+    "armor",
+    "mechanized",
+    "motorized",
+    "cavalry",
+    "armored-cavalry",
+    "artillery",
+    "rocket",
+    "anti-tank",
+    "airborne",
+    "airmobile",
+    "marine",
+    "mountain",
+    "special-forces",
+    "hq",
+    "engineer",
+    "air-defence",
+    "missile",
+    "supply",
+    "aircraft",
+    "bomber",
+    "helicopter",
+    "ship",
+    "carrier",
+    "submarine",
+    "boundary",
+    "beachhead",
+    "control",
+    "fort",
+    "blast",
+    "text",
+]
 
 
-class ArtSpec(Struct, kw_only=True, forbid_unknown_fields=True, omit_defaults=True):
-    hex_size: int = 104
+class Style(Struct, kw_only=True, forbid_unknown_fields=True, omit_defaults=True):
+    pass
+
+
+class TerrainStyle(Style, kw_only=True):
+    pattern: Pattern = ""
+    colour: Colour = ""
+
+
+class HexsideStyle(Style, kw_only=True):
+    line: Line = ""
+    colour: Colour = ""
+
+
+class FeatureStyle(Style, kw_only=True):
+    icon: Icon = ""
+    colour: Colour = ""
+
+
+class RegionStyle(Style, kw_only=True):
+    mark: Mark = ""
+    colour: Colour = ""
+
+
+class CounterStyle(Style, kw_only=True):
+    """How the counters that a selector matches look. Later matches refine earlier ones."""
+
+    colour: Colour = ""
+    ink: Colour = ""
+    box: Colour = ""
+    """Fills the unit symbol."""
+    abbreviation: str | None = None
+    symbol: Symbol = ""
+    values: str | None = None
+    """The bottom line, such as "{attack}-{defence}-{movement}"."""
+    corner: str | None = None
+    """Small text at the top right, in the same form."""
+
+
+class MapImage(Style, kw_only=True):
+    """A publisher's own map, measured in its pixels."""
+
+    image: str = ""
+    width: Pixels = 0
+    height: Pixels = 0
+    x0: Offset = 0
+    y0: Offset = 0
+    """With x0, the centre of the north-west hex."""
+    dx: Spacing = 90
+    """From one column to the next."""
+    dy: Spacing = 104
+    """From one row to the next."""
+
+
+class ArtSpec(Style, kw_only=True):
+    hex_size: Annotated[int, Meta(ge=32, le=300)] = 104
     """Pixels between neighbouring hex centres."""
-    counter_size: int = 75
+    counter_size: Annotated[int, Meta(ge=24, le=300)] = 75
+    map: MapImage = field(default_factory=MapImage)
+    terrain: dict[str, TerrainStyle] = {}
+    hexsides: dict[str, HexsideStyle] = {}
+    features: dict[str, FeatureStyle] = {}
+    regions: dict[str, RegionStyle] = {}
+    counters: dict[str, CounterStyle] = {}
+    """By selector."""
+    charts: dict[str, str] = {}
+    """A publisher's picture for a chart id, or for the title of an extra chart."""
