@@ -61,10 +61,12 @@ class Survey:
         coast, listed = self.recipe.coast, self.layout.listed
         dry = {hex for hex, shape in self.layout.shapes.items() if self._is_dry(shape)}
         dry = (dry | set(listed(coast.land))) - set(listed(coast.sea))
-        masses = []
-        while dry:
-            masses.append(flood([min(dry)], lambda hex: dry.intersection(self.grid.neighbours(hex))))
-            dry -= masses[-1]
+        masses, unvisited = [], set(dry)
+        while unvisited:
+            masses.append(flood([min(unvisited)], lambda hex: dry.intersection(self.grid.neighbours(hex))))
+            unvisited -= masses[-1]
+        if not masses:
+            raise RecipeError("the grid holds no land; check [fit]")
         islands = (mass for mass in masses if mass.intersection(listed(coast.islands)))
         return max(masses, key=len).union(*islands)
 
