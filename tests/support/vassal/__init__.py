@@ -1,7 +1,6 @@
 """Drives an installed VASSAL 3.7, whose folder HEXREFEREE_VASSAL names. See `driver` for what it does."""
 
 import pytest
-
 from support.vassal.driver import Vassal
 from support.vassal.process import VassalError, why_unavailable
 

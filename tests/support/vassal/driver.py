@@ -14,7 +14,6 @@ import zipfile
 from pathlib import Path
 
 from PIL import ImageGrab
-
 from support.vassal.desktop import LEFT, RIGHT, Desktop, caption
 from support.vassal.process import MAIN_WINDOW, Engine, VassalError
 
@@ -57,13 +56,6 @@ class Vassal:
         for reply in answers:
             self.desktop.answer(str(reply))
         self.desktop.refuse_dialog()
-
-    def _recorded(self, what, action):
-        """Runs the action and fails unless the engine recorded something."""
-        before = self.status()["actions"]
-        action()
-        if self.status()["actions"] == before:
-            raise VassalError(f"{what} changed nothing")
 
     # Games and files
 
@@ -213,13 +205,12 @@ class Vassal:
         """
         selection = [pieces] if stack and isinstance(pieces, str) else pieces
         self.desktop.click(*self._aim_at(selection, stack), button=RIGHT)
-
-        def choose():
-            self.desktop.follow_menu(labels)
-            self._finish(answers)
-            self.engine.ask("closeStacks")
-
-        self._recorded(f"{labels} on {pieces}", choose) if check else choose()
+        before = self.status()["actions"]
+        self.desktop.follow_menu(labels)
+        self._finish(answers)
+        self.engine.ask("closeStacks")
+        if check and self.status()["actions"] == before:
+            raise VassalError(f"{labels} on {pieces} changed nothing")
 
     def commands(self, piece):
         """The enabled entries at the top of a piece's right-click menu."""
@@ -240,7 +231,8 @@ class Vassal:
         return self.status()["actions"] > before
 
     def undo(self):
-        self._recorded("undo", lambda: self.click("Undo last move"))
+        if not self.click("Undo last move"):
+            raise VassalError("undo changed nothing")
 
     def chat(self, text):
         before = self.status()["actions"]

@@ -1,7 +1,6 @@
 from pathlib import Path
 
 import pytest
-
 from support.vassal import Vassal, VassalError, needs_vassal
 
 MODULE = Path(__file__).parents[2] / "fixtures" / "engine-logs" / "hextest.vmod"
