@@ -82,6 +82,20 @@ def test_a_road_goes_round_an_estuary():
     assert not road & sea
 
 
+def test_a_landlocked_sea_hex_is_drawn_as_a_lake():
+    survey = survey_of(coast={"sea": "0505"})
+    (lake,) = geography(survey)["lakes"]
+    assert shapely.Polygon(lake).contains(shapely.Point(survey.layout.point("0505")))
+
+
+def test_a_border_with_a_gap_is_refused():
+    with pytest.raises(RecipeError, match="both sides of the border"):
+        survey_of(
+            courses=[{"name": "Border", "feature": "border", "via": [[0.03, -0.36], [0.03, 0.1]]}],
+            regions={"north": {"seeds": ["0501"], "bounded_by": ["border"]}},
+        )
+
+
 def test_a_valley_cuts_through_hills():
     valley = {"name": "Vale", "kind": "valley", "terrain": "clear", "via": ["0502", "0505"]}
     survey = survey_of(height=300, landforms=[valley])

@@ -8,7 +8,7 @@ from typing import Any
 import msgspec
 
 from gamecore.hexgrid import Hex
-from tools.geography.shoreline import lake_shapes, land_shapes
+from tools.geography.shoreline import shores
 from tools.geography.survey import COASTAL, FROM_GSHHG, Survey
 
 Geography = dict[str, list[Any]]
@@ -27,9 +27,10 @@ def map_files(survey: Survey, art: Geography) -> dict[str, bytes]:
 
 def geography(survey: Survey) -> Geography:
     layout, recipe = survey.layout, survey.recipe
+    land, lakes = shores(survey)
     return {
-        "land": [_rounded(shape.exterior.coords[:-1]) for shape in land_shapes(survey)],
-        "lakes": [_rounded(shape.exterior.coords[:-1]) for shape in lake_shapes(survey)],
+        "land": [_rounded(shape.exterior.coords[:-1]) for shape in land],
+        "lakes": [_rounded(shape.exterior.coords[:-1]) for shape in lakes],
         "lines": [
             {"kind": line.kind, "label": line.label, "points": _rounded(layout.line(line.via).coords)}
             for line in recipe.lines

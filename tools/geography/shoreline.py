@@ -28,7 +28,8 @@ TOLERANCE = 0.01
 SMALLEST_AREA = 0.012
 
 
-def land_shapes(survey: Survey) -> list[Polygon]:
+def shores(survey: Survey) -> tuple[list[Polygon], list[Polygon]]:
+    """The outlines of the land, and of the water inside it."""
     grid, shapes = survey.grid, survey.layout.shapes
     coastal = sorted(survey.regions[COASTAL])
     at_sea = shapely.union_all([shapes[hex].buffer(0.001) for hex in grid.names if hex not in survey.land])
@@ -50,15 +51,18 @@ def land_shapes(survey: Survey) -> list[Polygon]:
     land = (survey.earth.land | _roughen(firm)) - _roughen(water)
     land = land.buffer(-FINEST).buffer(2 * FINEST).buffer(-FINEST) & survey.layout.frame
     # An island that the carving has cut into would be left as a sliver.
-    return [part for part in _outlines(land) if part.intersects(firm) or part.distance(water) > SHALLOWS]
+    kept = [part for part in _outlines(land) if part.intersects(firm) or part.distance(water) > SHALLOWS]
+    holes = (Polygon(ring) for part in shapely.get_parts(land) for ring in part.interiors)
+    inland_seas = [hole for hole in holes if hole.intersects(water)]
+    return kept, _outlines(shapely.union_all([_lakes(survey), *inland_seas]))
 
 
-def lake_shapes(survey: Survey) -> list[Polygon]:
+def _lakes(survey: Survey) -> BaseGeometry:
     """The recipe's lakes, and the real ones that they do not replace."""
     drawn = _water_along(survey, survey.lakes, CHANNEL)
     real = shapely.union_all([lake for lake in _outlines(survey.earth.lakes) if not lake.intersects(drawn)])
     hearts = shapely.MultiPoint([survey.grid.centre(hex) for hex in sorted(survey.land)]).buffer(HEART)
-    return _outlines(_roughen(drawn) | (real - hearts))
+    return _roughen(drawn) | (real - hearts)
 
 
 def _water_along(survey: Survey, sides: Iterable[Side], reach: float) -> BaseGeometry:

@@ -151,6 +151,10 @@ class Survey:
         hexes = flood(
             map(self.layout.hex_at, region.seeds), lambda hex: self.overland(hex, region.bounded_by)
         )
+        for between, kind in self.hexsides:
+            if kind != SEA and kind in region.bounded_by and hexes.issuperset(between):
+                names = "/".join(self.grid.names[hex] for hex in between)
+                raise RecipeError(f"a region lies on both sides of the {kind} at {names}; it has a gap")
         if region.outline:
             outline = shapely.Polygon(self.layout.line(region.outline))
             hexes |= {hex for hex in self.land if outline.contains(shapely.Point(self.grid.centre(hex)))}
