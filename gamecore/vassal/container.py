@@ -52,7 +52,7 @@ class SavedGame:
         decoder = codecs.getincrementaldecoder("utf-8")("replace")
         with self._open() as (file, archive):
             if archive is None:
-                _check_size(self.name, "the file", file.seek(0, io.SEEK_END), MAX_UNPACKED_BYTES)
+                check_size(self.name, "the file", file.seek(0, io.SEEK_END), MAX_UNPACKED_BYTES)
                 file.seek(0)
             elif "savedGame" in archive.namelist():
                 file = open_entry(archive, "savedGame", self.name, MAX_UNPACKED_BYTES)
@@ -112,7 +112,7 @@ def archive_errors(name: str, entry: str = "") -> Iterator[None]:
 def open_entry(archive: zipfile.ZipFile, entry: str, name: str, limit: int) -> IO[bytes]:
     """Opens an entry of the file `name`, unless it unpacks to more than `limit` bytes."""
     info = archive.getinfo(entry)
-    _check_size(name, entry, info.file_size, limit)
+    check_size(name, entry, info.file_size, limit)
     if info.flag_bits & 1:
         raise InputError(name, "the entry is encrypted", entry)
     # VASSAL reads no other methods, and zipfile does not bound the memory that they take.
@@ -181,6 +181,6 @@ def _mask(key: int) -> bytes:
     return bytes(byte ^ key for byte in range(256))
 
 
-def _check_size(name: str, what: str, size: int, limit: int) -> None:
+def check_size(name: str, what: str, size: int, limit: int) -> None:
     if size > limit:
         raise InputError(name, f"{what} unpacks to more than the limit of {limit // 2**20} MiB")

@@ -23,7 +23,8 @@ class Step(NamedTuple):
     leaves: list[str]
     """The commands as text, in order of execution, without `LOG` prefixes and empty ones."""
     dropped: bool = False
-    """The engine refuses this step, as part of it is not marked as logged. It has no leaves."""
+    """The engine refuses this step, as part of it is not marked as logged. It has no leaves and is not
+    counted, so the next step has the same number."""
 
     def commands(self) -> list[Command]:
         try:
@@ -43,7 +44,8 @@ def read_steps(game: SavedGame) -> Iterator[Step]:
     name = game.name
     snapshot: list[str] = []
     complete = False
-    number = 0
+    begun = False
+    number = 1
     for group in _groups(game):
         if not complete:
             complete = group.rstrip() == "end_save"
@@ -55,20 +57,20 @@ def read_steps(game: SavedGame) -> Iterator[Step]:
         if leaves is None:
             leaves = [leaf for leaf in _leaves(group, name) if leaf.strip()]
             if not leaves or not leaves[0].startswith(_LOG):
-                if number and leaves:
-                    raise InputError(name, "a command stands outside any step", f"after step {number}")
+                if begun and leaves:
+                    raise InputError(name, "a command stands outside any step", f"after step {number - 1}")
                 snapshot += leaves
                 continue
             dropped = not all(leaf.startswith(_LOG) for leaf in leaves)
             leaves = [] if dropped else [leaf[4:] for leaf in leaves if leaf[4:] not in ("", "null")]
-        if not number:
+        if not begun:
             yield Step(name, 0, snapshot)
-            snapshot = []
-        number += 1
+            snapshot, begun = [], True
         yield Step(name, number, leaves, dropped)
+        number += not dropped
     if not complete:
         raise InputError(name, "the file is cut short: the starting position has no end")
-    if not number:
+    if not begun:
         yield Step(name, 0, snapshot)
 
 

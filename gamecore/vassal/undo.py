@@ -44,7 +44,7 @@ class UndoTracker:
 
     def follow(self, step: Step) -> Undo | None:
         """What the step undoes, or None for an ordinary step."""
-        if not step.number:
+        if step.dropped or not step.number:
             return None
         self._recent[step.number] = step
         self._recent.pop(step.number - _REMEMBERED_STEPS, None)

@@ -1,0 +1,120 @@
+"""A VASSAL module or extension: a .vmod, .vmdx or old .mod archive, or the same unpacked in a folder."""
+
+import io
+import zipfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import cached_property
+from os import PathLike
+from pathlib import Path
+from typing import IO, Self
+
+from lxml.etree import _Element
+
+from gamecore.errors import InputError
+from gamecore.vassal.container import (
+    MAX_UNPACKED_BYTES,
+    Source,
+    archive_errors,
+    check_size,
+    open_entry,
+    parse_xml,
+)
+
+MAX_BUILD_FILE_BYTES = 128 * 2**20
+_BUILD_FILES = ("buildFile.xml", "buildFile")
+
+
+def class_name(element: _Element) -> str:
+    """ "Board" for <VASSAL.build.module.map.boardPicker.Board>."""
+    return str(element.tag).rpartition(".")[2]
+
+
+def children(element: _Element, *class_names: str) -> list[_Element]:
+    return [child for child in element if class_name(child) in class_names]
+
+
+class ModuleFile:
+    """From a path, or from bytes with a name for messages. Use it in a `with` block."""
+
+    def __init__(self, source: Source, name: str = "") -> None:
+        self.name = name or ("module" if isinstance(source, bytes) else str(source))
+        self._archive: zipfile.ZipFile | None = None
+        self._files: dict[str, Path] = {}
+        if not isinstance(source, bytes) and Path(source).name in _BUILD_FILES and Path(source).is_file():
+            source = Path(source).parent
+        if isinstance(source, str | PathLike) and (folder := Path(source)).is_dir():
+            files = (path for path in folder.rglob("*") if path.is_file())
+            self._files = {path.relative_to(folder).as_posix(): path for path in sorted(files)}
+        else:
+            with archive_errors(self.name):
+                self._archive = zipfile.ZipFile(io.BytesIO(source) if isinstance(source, bytes) else source)
+        self.entries = dict.fromkeys(self._archive.namelist() if self._archive else self._files).keys()
+        """The names of its files, such as "images/map.png"."""
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        if self._archive:
+            self._archive.close()
+
+    @contextmanager
+    def open(self, entry: str, limit: int = MAX_UNPACKED_BYTES) -> Iterator[IO[bytes]]:
+        if entry not in self.entries:
+            raise InputError(self.name, f"the module has no {entry}")
+        if self._archive:
+            with archive_errors(self.name, entry), open_entry(self._archive, entry, self.name, limit) as file:
+                yield file
+        else:
+            check_size(self.name, entry, self._files[entry].stat().st_size, limit)
+            with self._files[entry].open("rb") as file:
+                yield file
+
+    def read(self, entry: str, limit: int = MAX_UNPACKED_BYTES) -> bytes:
+        with self.open(entry, limit) as file:
+            return file.read(limit)
+
+    @cached_property
+    def root(self) -> _Element:
+        """The build file's root element."""
+        for entry in _BUILD_FILES:
+            if entry in self.entries:
+                return parse_xml(self.read(entry, MAX_BUILD_FILE_BYTES), self.name, entry)
+        raise InputError(self.name, "this is not a VASSAL module: it has no buildFile.xml")
+
+    def image_size(self, image: str) -> tuple[int, int] | None:
+        """From the picture's header. None if it is missing or unreadable, or an SVG not sized in pixels."""
+        names = (f"images/{image}", f"images/{image}.gif", image)
+        entry = next((name for name in names if name in self.entries), None)
+        if entry is None:
+            return None
+        with self.open(entry) as file:
+            return _svg_size(file) if entry.lower().endswith(".svg") else _bitmap_size(file)
+
+
+def _bitmap_size(file: IO[bytes]) -> tuple[int, int] | None:
+    from PIL import Image
+
+    # Image.open refuses big maps as too large to decode, but nothing is decoded here.
+    Image.preinit()
+    for kind in ("PNG", "JPEG", "GIF", "BMP"):
+        file.seek(0)
+        try:
+            return Image.OPEN[kind][0](file, "").size
+        except (SyntaxError, OSError, ValueError):
+            continue
+    return None
+
+
+def _svg_size(file: IO[bytes]) -> tuple[int, int] | None:
+    from lxml import etree
+
+    try:
+        _, svg = next(etree.iterparse(file, ("start",), resolve_entities=False, no_network=True))
+        width, height = (
+            int(float(svg.get(side, "").removesuffix("px")) + 0.5) for side in ("width", "height")
+        )
+    except (etree.XMLSyntaxError, ValueError, OverflowError):
+        return None
+    return width, height

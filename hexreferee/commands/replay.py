@@ -1,0 +1,24 @@
+from pathlib import Path
+
+import click
+
+
+@click.command("replay")
+@click.argument("log", type=click.Path(path_type=Path))
+@click.option(
+    "--module",
+    type=click.Path(path_type=Path),
+    help="The .vmod, or its unpacked folder. It gives hexes and phases their names.",
+)
+@click.option("--format", "form", type=click.Choice(["text", "json"]), default="text", show_default=True)
+def command(log: Path, module: Path | None, form: str) -> None:
+    """Show the table at the end of any VASSAL log or save, without judging it.
+
+    Example: hexreferee replay turn-3.vlog --module game.vmod
+    """
+    from enforcement.replay import printable, replay
+
+    result = replay(log, module)
+    click.echo(result.as_json() if form == "json" else result.as_text())
+    for warning in result.warnings:
+        click.echo(f"Warning: {printable(warning)}", err=True)
