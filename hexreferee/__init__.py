@@ -4,6 +4,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
+    from enforcement.replay import replay as replay
     from gamecore.errors import InputError as InputError
     from gamecore.loader import check_game as check_game
     from gamecore.loader import load_game as load_game
@@ -12,6 +13,7 @@ _HOMES = {
     "InputError": "gamecore.errors",
     "check_game": "gamecore.loader",
     "load_game": "gamecore.loader",
+    "replay": "enforcement.replay",
 }
 
 __all__ = list(_HOMES)
