@@ -25,6 +25,9 @@ class Add(NamedTuple):
     def text(self) -> str:
         return "+/" + encode(self, "/")
 
+    def __repr__(self) -> str:
+        return f"<Add {self.id}>"
+
 
 class Remove(NamedTuple):
     id: str
@@ -40,6 +43,9 @@ class Change(NamedTuple):
 
     def text(self) -> str:
         return "D/" + encode((field for field in self if field is not None), "/")
+
+    def __repr__(self) -> str:
+        return f"<Change {self.id}>"
 
 
 class Move(NamedTuple):

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from gamecore.vassal.commands import MalformedCommand, whole_number
 from gamecore.vassal.formats import fill
-from gamecore.vassal.sequence import decode, decode_chain
+from gamecore.vassal.sequence import decode, decode_chain, encode_chain
 
 Place = tuple[str | None, int, int]
 """Map, x and y. The map is None for what is on no map."""
@@ -69,31 +69,33 @@ class Piece:
         if old_outer == self._outer:
             self._outer = new_outer
         elif old_outer != new_outer:
-            now, before, after = self._outer.split("\t"), old_outer.split("\t"), new_outer.split("\t")
-            if len(now) == len(before) == len(after):
-                triples = zip(now, before, after, strict=True)
-                new_outer = "\t".join([kept if was == to else to for kept, was, to in triples])
-            self._outer = new_outer
+            self._outer = self._merge(new_outer, old_outer)
         if new_basic == old_basic:
             return None
         self._basic = new_basic
         return read_place(new_basic)
 
-    def place_in(self, state: str) -> Place:
-        return read_place(self._split(state)[1])
-
     def _split(self, state: str) -> tuple[str, str]:
-        """The outer traits' states, still encoded, and the basic piece's state."""
-        outer, _, basic = state.rpartition("\t")
-        if outer.count("\t") >= len(self.types) - 1 and ";" in state:
-            # Some state holds a tab of its own. If it is the basic piece's, that began earlier.
-            basic = decode_chain(state, len(self.types))[-1]
-            outer = state.rsplit("\t", basic.count("\t") + 1)[0]
-        return outer, basic
+        """A chain that holds the outer traits' states, and the basic piece's state."""
+        if state.count("\t") >= len(self.types) or state.endswith("'"):
+            # With tabs or quotes inside states, only decoding finds the last one.
+            return state, decode_chain(state, len(self.types))[-1]
+        cut = state.rfind("\t") + 1
+        return state[:cut], state[cut:]
+
+    def _merge(self, new: str, old: str) -> str:
+        chains = (self._outer, old, new)
+        plain = "'" not in self._outer + old + new and self._outer.count("\t") < len(self.types)
+        now, before, after = (chain.split("\t") for chain in chains)
+        plain = plain and len(now) == len(before) == len(after)
+        if not plain:
+            now, before, after = (decode_chain(chain, len(self.types)) for chain in chains)
+        merged = [kept if was == to else to for kept, was, to in zip(now, before, after, strict=False)]
+        return "\t".join(merged) if plain else encode_chain(merged)
 
     def traits(self) -> list[Trait]:
         """Outermost first, and the basic piece last."""
-        states = decode_chain(self._outer + "\t", len(self.types))[:-1]
+        states = decode_chain(self._outer, len(self.types))[:-1]
         states += [""] * (len(self.types) - 1 - len(states))
         return list(map(Trait, self.types, [*states, self._basic]))
 

@@ -52,7 +52,7 @@ def decode_chain(text: str, length: int | None = None) -> list[str]:
         escapes = len(part) - len(bare)
         if depth + 1 == length or (not unfinished and part.startswith("'")):
             rest = "\t".join([*parts[index:], last]).replace("\\" * depth + "\t", "\t")
-            return traits + _decode_pairs(rest, length and length - depth)
+            return traits + _decode_pairs(_unquote(rest) if depth else rest, length and length - depth)
         if escapes > depth:
             unfinished.append(part[: -depth - 1])
         elif unfinished:

@@ -21,9 +21,10 @@ from gamecore.vassal.sequence import decode
 class _Stack:
     """A stack or a deck. It matters only because its members go where it goes."""
 
-    __slots__ = ("is_deck", "members", "place")
+    __slots__ = ("is_deck", "logged", "members", "place")
 
-    def __init__(self, place: Place, is_deck: bool = False) -> None:
+    def __init__(self, place: Place, *, logged: bool, is_deck: bool = False) -> None:
+        self.logged = logged
         self.place = place
         self.is_deck = is_deck
         self.members: set[Piece] = set()
@@ -80,7 +81,9 @@ class Table:
         if piece_id == "null":  # The engine makes up an id, so no later command can name this piece.
             piece_id = f"null-{len(self.pieces) + len(self._stacks)}"
         if piece_type == "stack" or piece_type.startswith("deck;"):
-            stack = self._stacks[piece_id] = _Stack(read_place(state), piece_type != "stack")
+            stack = self._stacks[piece_id] = _Stack(
+                read_place(state), logged=True, is_deck=piece_type != "stack"
+            )
             self._fill(stack, stack.ids_in(state))
         else:
             if piece_id in self.pieces:
@@ -91,9 +94,10 @@ class Table:
         if piece := self.pieces.pop(piece_id, None):
             self._unstack(piece)
         elif stack := self._stacks.pop(piece_id, None):
+            stack.place = (None, *stack.place[1:])
             for member in list(stack.members):
                 self._unstack(member)
-            stack.place = (None, 0, 0)
+                member.place = stack.place
 
     def _change(self, command: Change) -> None:
         piece_id, new, old = command
@@ -101,8 +105,10 @@ class Table:
             place = piece.change(new, old)
             if place is None or place == piece.place:
                 return
-            # A stacked piece is where its stack is, whatever stale position a change repeats.
-            if old is None or piece not in self._stack_of or piece.place_in(old) != place:
+            # A piece stays where its stack is unless it changes maps. Only a stack that the log names
+            # is certain to exist, as a map can have stacking turned off.
+            stack = self._stack_of.get(piece)
+            if stack is None or not stack.logged or place[0] != piece.place[0]:
                 self._unstack(piece)
                 piece.place = place
         elif stack := self._stacks.get(piece_id):
@@ -120,10 +126,12 @@ class Table:
     def _move(self, command: Move) -> None:
         place = command[1:4]
         if piece := self.pieces.get(command.id):
-            self._unstack(piece)
-            piece.place = place
             if command.map is not None:
+                self._unstack(piece)
+                piece.place = place
                 self._land(piece, self.pieces.get(command.under or ""))
+            elif piece not in self._stack_of:  # The engine does not take it out of a stack.
+                piece.place = place
         elif stack := self._stacks.get(command.id):
             stack.place = place
             for member in stack.members:
@@ -143,7 +151,7 @@ class Table:
         if stack is None:
             if not piece.stacks:
                 return
-            stack = self._stack_at[place] = _Stack(place)
+            stack = self._stack_at[place] = _Stack(place, logged=False)
         stack.members.add(piece)
         self._stack_of[piece] = stack
 
