@@ -106,7 +106,7 @@ def archive_errors(name: str, entry: str = "") -> Iterator[None]:
     try:
         yield
     except (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, UnicodeDecodeError):
-        raise InputError(name, "the ZIP archive is damaged or cut short", entry) from None
+        raise InputError(name, "it is damaged, cut short or not a ZIP archive", entry) from None
 
 
 def open_entry(archive: zipfile.ZipFile, entry: str, name: str, limit: int) -> IO[bytes]:

@@ -23,10 +23,11 @@ from gamecore.vassal.container import (
 
 MAX_BUILD_FILE_BYTES = 128 * 2**20
 _BUILD_FILES = ("buildFile.xml", "buildFile")
+_NOT_A_MODULE = "this is not a VASSAL module: it has no buildFile.xml"
 
 
 def class_name(element: _Element) -> str:
-    """ "Board" for <VASSAL.build.module.map.boardPicker.Board>."""
+    """The last part of the tag, such as Board for VASSAL.build.module.map.boardPicker.Board."""
     return str(element.tag).rpartition(".")[2]
 
 
@@ -44,6 +45,8 @@ class ModuleFile:
         if not isinstance(source, bytes) and Path(source).name in _BUILD_FILES and Path(source).is_file():
             source = Path(source).parent
         if isinstance(source, str | PathLike) and (folder := Path(source)).is_dir():
+            if not any((folder / entry).is_file() for entry in _BUILD_FILES):
+                raise InputError(self.name, _NOT_A_MODULE)
             files = (path for path in folder.rglob("*") if path.is_file())
             self._files = {path.relative_to(folder).as_posix(): path for path in sorted(files)}
         else:
@@ -81,7 +84,7 @@ class ModuleFile:
         for entry in _BUILD_FILES:
             if entry in self.entries:
                 return parse_xml(self.read(entry, MAX_BUILD_FILE_BYTES), self.name, entry)
-        raise InputError(self.name, "this is not a VASSAL module: it has no buildFile.xml")
+        raise InputError(self.name, _NOT_A_MODULE)
 
     def image_size(self, image: str) -> tuple[int, int] | None:
         """From the picture's header. None if it is missing or unreadable, or an SVG not sized in pixels."""

@@ -10,7 +10,9 @@ from gamecore.vassal.commands import Add, Change, Chat, Move, Remove, SetPropert
 from gamecore.vassal.logfile import Step
 
 _REMEMBERED_STEPS = 1000
-_SEARCHED_STEPS = 20
+_SEARCHED_STEPS = 100
+_UNDO_CHAT = "* UNDO: "
+_UNDO_SIGNS = ("UNDO\ttrue", "CHAT" + _UNDO_CHAT)
 _INVERTIBLE = ("D/", "M/", "+/", "-/", "CHAT", "MutableProperty\t", "TURN")
 
 _Marks = set[tuple[object, ...]]
@@ -27,7 +29,7 @@ class Undo(NamedTuple):
 def is_undo(step: Step) -> bool:
     """Logs older than VASSAL 3.6.7 have no brackets, and show an undo only in its chat."""
     for leaf in step.leaves:  # noqa: SIM110 (any() takes twice as long)
-        if leaf.startswith(("UNDO\ttrue", "CHAT* UNDO: ")):
+        if leaf.startswith(_UNDO_SIGNS):
             return True
     return False
 
@@ -40,6 +42,7 @@ class UndoTracker:
         """The ordinary steps that do not stand at present."""
         self._undos: dict[int, Undo] = {}
         self._recent: dict[int, Step] = {}
+        self._done: dict[int, _Marks] = {}
         self._pointer = 0
 
     def follow(self, step: Step) -> Undo | None:
@@ -48,6 +51,7 @@ class UndoTracker:
             return None
         self._recent[step.number] = step
         self._recent.pop(step.number - _REMEMBERED_STEPS, None)
+        self._done.pop(step.number - _REMEMBERED_STEPS, None)
         if not is_undo(step):
             for leaf in step.leaves:
                 if leaf.startswith(_INVERTIBLE):
@@ -77,7 +81,8 @@ class UndoTracker:
             *range(latest, latest - _SEARCHED_STEPS, -1),
         ):
             if number in self._recent and number not in self.undone:
-                done = _marks(self._recent[number], inverse=False)
+                if (done := self._done.get(number)) is None:
+                    done = self._done[number] = _marks(self._recent[number], inverse=False)
                 if marks <= done and bool(marks) == bool(done):
                     return number
         return None
@@ -101,7 +106,11 @@ def _marks(step: Step, *, inverse: bool) -> _Marks:
                 marks.add(("remove", command.id))
             case Change():
                 changed.add(("change", command.id))
-            case Chat() | SetTurn():
-                marks.add((type(command),))
+            case Chat(message):
+                marks.add(("chat",))
+                if not inverse or message.startswith(_UNDO_CHAT):
+                    marks.add(("chat", message.removeprefix(_UNDO_CHAT) if inverse else message))
+            case SetTurn():
+                marks.add(("turn", command.tracker))
     # Undoing a removal also changes the piece's stack, which the original step does not mention.
     return marks if inverse and any(mark[0] == "remove" for mark in marks) else marks | changed

@@ -61,9 +61,10 @@ def test_an_undo_restores_the_places_from_before_its_target(name):
             set(),
         ),
         ([[*move("a"), "CHAT* x"], ["CHAT* UNDO: * x", *move("a", 1, 0)]], {2: Undo(1, 1)}, {1}),
+        ([["CHAT* 1"], ["CHAT* 6"], ["CHAT* UNDO: * 1"]], {3: Undo(1, 1)}, {1}),
         ([["CHAT&lt;Al&gt; - * UNDO: x"]], {}, set()),
     ],
-    ids=["not in this log", "no inverse", "another player's undo", "no brackets", "typed"],
+    ids=["not in this log", "no inverse", "another player's undo", "no brackets", "by its words", "typed"],
 )
 def test_targets_are_checked_by_content(steps, undos, undone):
     assert follow(write_steps([], steps).encode()) == (undos, undone)
