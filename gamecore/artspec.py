@@ -1,8 +1,12 @@
 """What art.toml may hold: how a game looks. No verdict depends on any of it. See docs/art.md."""
 
+import re
 from typing import Annotated, Literal
 
 from msgspec import Meta, Struct, field
+
+FIELD = re.compile(r"\{([^{}]*)\}")
+"""A counter value's place in a line of text."""
 
 Colour = str
 """Such as "#c8372d"; empty for the default."""

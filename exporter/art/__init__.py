@@ -1,0 +1,138 @@
+"""A game's pictures, drawn from its data or supplied by its publisher. Every target shares them.
+
+The modules that draw are imported only when a picture is not in the cache.
+"""
+
+from __future__ import annotations
+
+from functools import cached_property
+from pathlib import Path
+from types import TracebackType
+from typing import NamedTuple
+
+from exporter.art.cache import Cache, Picture
+from exporter.art.chart_text import chart_pages
+from exporter.art.styles import Styles
+from gamecore.errors import InputError
+from gamecore.layout import Layout
+from gamecore.model import Counter, Game
+
+__all__ = ["Art", "Chart", "Picture"]
+
+GEOGRAPHY_FILE = "geography.json"
+
+
+class Chart(NamedTuple):
+    id: str
+    title: str
+    picture: Picture
+
+
+class Art:
+    """With a cache folder, use it in a `with` block or call `save` when done."""
+
+    def __init__(self, game: Game, cache: Path | None = None) -> None:
+        self.game = game
+        self.styles = Styles(game)
+        self._cache = Cache(cache and cache / f"{game.id}.art")
+
+    def __enter__(self) -> Art:
+        return self
+
+    def __exit__(self, kind: object, error: object, traceback: TracebackType | None) -> None:
+        self.save()
+
+    def save(self) -> None:
+        self._cache.save()
+
+    @cached_property
+    def layout(self) -> Layout:
+        return Layout(self.game)
+
+    def map(self) -> Picture:
+        """The whole board, as large as `layout` says."""
+        game, spec, board = self.game, self.game.spec, self.game.board
+        file, content = self._read(spec.art.map.image or GEOGRAPHY_FILE, optional=not spec.art.map.image)
+        styles = self.styles
+
+        def draw() -> Picture:
+            from exporter.art.board import draw_board
+
+            return draw_board(self.layout, styles, file, content)
+
+        inputs = (
+            (self.layout.describe(), spec.grid, spec.art.map, spec.boxes, styles.sides),
+            (spec.name, spec.description, spec.credit, styles.map_note, styles.key, styles.water),
+            (board.terrain, board.names, board.features, board.hexsides, board.regions),
+        )
+        return self._cache.get(draw, "map", inputs, content)
+
+    def face(self, counter: Counter, losses: int = 0, size: int = 0) -> Picture:
+        """A counter after so many lost steps; `size` pixels wide, if not the game's own size."""
+        size = size or self.game.spec.art.counter_size
+        if losses < len(counter.art):
+            return self._supplied(counter.art[losses], size)
+        return self._counter("draw_face", self.styles.face(counter, losses), size)
+
+    def back(self, counter: Counter, size: int = 0) -> Picture:
+        """What a hidden counter or an undrawn chit shows: the same for all of a faction."""
+        return self._counter("draw_face", self.styles.back(counter), size or self.game.spec.art.counter_size)
+
+    def badge(self, text: str, colour: str = "#333333", slot: int = 0) -> Picture:
+        """A tab on a clear, counter-sized picture. Slots 0 to 3 do not overlap."""
+        return self._counter("draw_badge", text, colour, slot, self.game.spec.art.counter_size)
+
+    def icon(self, name: str, size: int = 24) -> Picture:
+        """A toolbar icon; a name that has no drawing gives its initials."""
+
+        def draw() -> Picture:
+            from exporter.art.icons import toolbar_icon
+
+            return toolbar_icon(name, size)
+
+        return self._cache.get(draw, "icon", name, size)
+
+    def charts(self) -> list[Chart]:
+        supplied, charts = dict(self.game.spec.art.charts), []
+        for page in chart_pages(self.game, self.styles):
+
+            def draw(page=page) -> Picture:  # type: ignore[no-untyped-def]
+                from exporter.art.charts import draw_chart
+
+                return draw_chart(page)
+
+            own = supplied.pop(page.id, "")
+            picture = self._supplied(own) if own else self._cache.get(draw, "chart", page)
+            charts.append(Chart(page.id, page.title, picture))
+        extras = enumerate(supplied.items(), 1)
+        return charts + [Chart(f"extra-{n}", title, self._supplied(name)) for n, (title, name) in extras]
+
+    def _counter(self, drawing: str, *inputs: object) -> Picture:
+        def draw() -> Picture:
+            from exporter.art import counters
+
+            picture: Picture = getattr(counters, drawing)(*inputs)
+            return picture
+
+        return self._cache.get(draw, drawing, inputs)
+
+    def _supplied(self, name: str, width: int = 0) -> Picture:
+        file, content = self._read(name)
+
+        def draw() -> Picture:
+            from exporter.art.pen import encode
+            from exporter.art.supplied import decode
+
+            return encode(decode(file, content, width))
+
+        return self._cache.get(draw, "supplied", width, content)
+
+    def _read(self, name: str, optional: bool = False) -> tuple[str, bytes]:
+        """A file's full name and content."""
+        name = name.replace("\\", "/")
+        for folder in reversed(self.game.layers):
+            if folder.has(name):
+                return folder.label(name), folder.read(name)
+        if optional:
+            return "", b""
+        raise InputError(self.game.layers[-1].label(name), "the picture is not in the game's folder")

@@ -1,0 +1,142 @@
+"""Decodes a publisher's PNG, JPEG or SVG into plain sRGB pixels."""
+
+import base64
+import re
+import warnings
+from contextlib import suppress
+from io import BytesIO
+
+from PIL import Image, ImageOps
+
+from exporter.art.pen import ITALIC, UPRIGHT
+from gamecore.errors import InputError
+
+MOST_PIXELS = 150_000_000
+LARGEST_CHART = 4000
+_UNITS = {"": 1, "px": 1, "pt": 96 / 72, "pc": 16, "mm": 96 / 25.4, "cm": 96 / 2.54, "in": 96}
+_EMBEDDED = re.compile(r"data:image/(?:png|jpe?g);base64,(.*)", re.DOTALL)
+
+
+def decode(
+    file: str, content: bytes, width: int = 0, height: int = 0, stated: tuple[int, int] | None = None
+) -> Image.Image:
+    """Scaled to `width`, and to `height` if that is given too. Pixel art must be of the `stated` size."""
+    if file.lower().endswith(".svg"):
+        image = _pixels(file, _rasterise(file, content, width))
+    else:
+        image = _pixels(file, content)
+        if stated and image.size != stated:
+            actual = f"width = {image.width} and height = {image.height}"
+            raise InputError(file, f"the picture is not the size that art.toml states; it has {actual}")
+    size = _scaled(file, image.size, width)
+    size = size[0], height or size[1]
+    return image if size == image.size else image.resize(size, Image.Resampling.LANCZOS)
+
+
+def _scaled(file: str, size: tuple[float, float], width: int) -> tuple[int, int]:
+    scale = width / size[0] if width else min(1, LARGEST_CHART / max(size))
+    scaled = max(1, round(size[0] * scale)), max(1, round(size[1] * scale))
+    if scaled[0] * scaled[1] > MOST_PIXELS:
+        raise _too_large(file)
+    return scaled
+
+
+def _too_large(file: str) -> InputError:
+    return InputError(file, f"the picture has over {MOST_PIXELS // 10**6} million pixels; scale it down")
+
+
+def _open(file: str, content: bytes) -> Image.Image:
+    """Reads only the header."""
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            image = Image.open(BytesIO(content), formats=("PNG", "JPEG"))
+    except Image.DecompressionBombError:
+        raise _too_large(file) from None
+    except (OSError, ValueError):
+        raise InputError(file, "not a PNG, JPEG or SVG picture; save it as one of those") from None
+    if image.width * image.height > MOST_PIXELS:
+        raise _too_large(file)
+    return image
+
+
+def _pixels(file: str, content: bytes) -> Image.Image:
+    image = _open(file, content)
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            image.load()
+            ImageOps.exif_transpose(image, in_place=True)
+    except (OSError, ValueError, SyntaxError) as error:
+        raise InputError(file, f"the picture is damaged: {error}") from None
+    profile = image.info.get("icc_profile")
+    if image.mode.startswith("I"):
+        image = image.point(lambda level: level / 257).convert("L")
+    alpha = image.convert("RGBA").getchannel("A") if image.has_transparency_data else None
+    if image.mode not in ("RGB", "L", "CMYK"):
+        image = image.convert("RGBA").convert("L" if image.mode == "LA" else "RGB")
+    if profile:
+        from PIL import ImageCms
+
+        # A broken profile is ignored, as picture viewers do.
+        with suppress(OSError, ImageCms.PyCMSError):
+            own = ImageCms.ImageCmsProfile(BytesIO(profile))
+            image = (
+                ImageCms.profileToProfile(image, own, ImageCms.createProfile("sRGB"), outputMode="RGB")
+                or image
+            )
+    image = image.convert("RGB")
+    if alpha:
+        image.putalpha(alpha)
+    return image
+
+
+def _rasterise(file: str, content: bytes, width: int) -> bytes:
+    import resvg_py
+    from lxml import etree
+
+    try:
+        root = etree.fromstring(content, etree.XMLParser(resolve_entities="internal", huge_tree=True))
+    except etree.XMLSyntaxError as error:
+        raise InputError(file, f"not valid SVG: {error.msg}") from None
+    for element in root.iter("{*}image", "{*}feImage", "{*}use"):
+        for name, link in element.items():
+            if not name.endswith("href") or (
+                link.startswith("#") and etree.QName(element).localname == "use"
+            ):
+                continue
+            if not (embedded := _EMBEDDED.fullmatch(link)):
+                cause = "the SVG links to another file; embed that as a PNG or JPEG"
+                raise InputError(file, cause, f"line {element.sourceline}")
+            with suppress(ValueError):
+                _open(file, base64.b64decode(embedded[1]))
+    own = _svg_size(file, root.get("width", ""), root.get("height", ""), root.get("viewBox", ""))
+    root.set("viewBox", root.get("viewBox") or f"0 0 {own[0]} {own[1]}")
+    for name, pixels in zip(("width", "height"), _scaled(file, own, width), strict=True):
+        root.set(name, str(pixels))
+    family = "Roboto Condensed"
+    try:
+        return resvg_py.svg_to_bytes(
+            etree.tostring(root, encoding="unicode"),
+            dpi=96,
+            skip_system_fonts=True,
+            font_files=[str(UPRIGHT), str(ITALIC)],
+            font_family=family,
+            serif_family=family,
+            sans_serif_family=family,
+            monospace_family=family,
+        )
+    except ValueError as error:
+        raise InputError(file, f"not valid SVG: {error}") from None
+
+
+def _svg_size(file: str, width: str, height: str, view: str) -> tuple[float, float]:
+    """The stated size, or the viewBox's where that is missing or a percentage."""
+    number = r"([0-9]{0,9}\.?[0-9]+)"
+    wide, tall = (re.fullmatch(rf"\s*{number}\s*(px|pt|pc|mm|cm|in|)\s*", text) for text in (width, height))
+    size = 0.0, 0.0
+    if wide and tall:
+        size = float(wide[1]) * _UNITS[wide[2]], float(tall[1]) * _UNITS[tall[2]]
+    elif box := re.fullmatch(rf"\s*[^\s,]+[\s,]+[^\s,]+[\s,]+{number}[\s,]+{number}\s*", view):
+        size = float(box[1]), float(box[2])
+    if min(size) <= 0:
+        raise InputError(file, "the SVG has no size; give it a viewBox, or a width and height in pixels")
+    return size
