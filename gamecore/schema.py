@@ -319,6 +319,8 @@ class GameSpec(Spec, kw_only=True):
     replaces: list[str] = []
     """Files that take the place of the extended game's, where others are merged row by row."""
     ruleset: str = ""
+    hidden_stacks: bool = False
+    """Players see only the top unit of an enemy stack until they attack it."""
     grid: GridSpec = field(default_factory=GridSpec)
     sides: dict[str, Named] = {}
     factions: dict[str, Faction] = {}
@@ -343,6 +345,6 @@ class GameSpec(Spec, kw_only=True):
 
 WORDING = frozenset(
     {"format", "name", "description", "version", "credit", "extends", "replaces", "note", "key"}
-    | {"origin", "origins", "turn_names", "cite", "art"}
+    | {"origin", "origins", "turn_names", "cite", "art", "hidden_stacks"}
 )
 """Settings on which no verdict depends."""

@@ -5,12 +5,14 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from enforcement.replay import replay as replay
+    from exporter.build import build as build
     from gamecore.errors import InputError as InputError
     from gamecore.loader import check_game as check_game
     from gamecore.loader import load_game as load_game
 
 _HOMES = {
     "InputError": "gamecore.errors",
+    "build": "exporter.build",
     "check_game": "gamecore.loader",
     "load_game": "gamecore.loader",
     "replay": "enforcement.replay",

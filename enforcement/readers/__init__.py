@@ -1,0 +1,1 @@
+"""Turns logs and records into transcripts."""

@@ -1,0 +1,44 @@
+"""The module's pictures, under the names that its components use."""
+
+from exporter.art import Art, Picture
+from gamecore.binding import pieces
+from gamecore.binding.pieces import ATTACKER, ROLE_IMAGES, ROLES, TARGET, Pieces
+
+_ROLE_BADGES = {
+    ATTACKER: ("ATTACK", "#c62828"),
+    TARGET: ("TARGET", "#e07b00"),
+    ROLES * ATTACKER: ("Attacked", "#5b5b5b"),
+    ROLES * TARGET: ("Defended", "#5b5b5b"),
+}
+_MOVED_COLOUR = "#2f5d8a"
+_STATUS_COLOURS = ("#6a3d9a", "#1b7f5c", "#8c510a", "#a31566")
+
+
+class Images:
+    def __init__(self, art: Art) -> None:
+        self.art = art
+        self.entries: dict[str, bytes] = {}
+
+    def add(self, stem: str, picture: Picture) -> str:
+        return self._keep(f"{stem}.{picture.extension}", picture)
+
+    def icon(self, name: str) -> str:
+        return self.add(f"icon-{name}", self.art.icon(name))
+
+    def _keep(self, name: str, picture: Picture) -> str:
+        self.entries[f"images/{name}"] = picture.data
+        return name
+
+    def add_pieces(self, all_pieces: Pieces) -> None:
+        art, game = self.art, all_pieces.game
+        for counter in game.counters.values():
+            for losses in range(counter.steps):
+                self._keep(pieces.face_image(counter, losses), art.face(counter, losses))
+            if all_pieces.menus.cups(counter):
+                self._keep(pieces.back_image(counter), art.back(counter))
+        for role, (text, colour) in _ROLE_BADGES.items():
+            self._keep(ROLE_IMAGES[role], art.badge(text, colour, 0))
+        self._keep(pieces.MOVED_IMAGE, art.badge("Moved", _MOVED_COLOUR, 1))
+        for at, (id, status) in enumerate(game.spec.statuses.items()):
+            colour = _STATUS_COLOURS[at % len(_STATUS_COLOURS)]
+            self._keep(pieces.status_image(id), art.badge(status.name or id, colour, 2 + at % 2))

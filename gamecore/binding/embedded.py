@@ -1,0 +1,59 @@
+"""The game data that a module carries, so that its logs can be judged with nothing else at hand."""
+
+import io
+import zipfile
+from os import PathLike
+from pathlib import Path
+
+from gamecore.errors import InputError
+from gamecore.folder import BUNDLED, GAME_FILE, MOST_LAYERS, Folder, Layers
+from gamecore.loader import load_game
+from gamecore.model import Game
+from gamecore.vassal.container import archive_errors, open_entry
+
+CREDITS = "CREDITS.md"
+_ROOT = "hexreferee"
+_FILES = (GAME_FILE, "art.toml", "hexes.csv", "hexsides.csv", "counters.csv", "sections.csv", CREDITS)
+_MOST_BYTES = 128 * 2**20
+
+
+def game_entries(game: Game) -> dict[str, bytes]:
+    """Only files that the game names: its folder may hold others that are not for players."""
+    spec = game.spec
+    texts = {
+        *_FILES,
+        *(f"tables/{id}.csv" for id in spec.tables),
+        *(f"scenarios/{name}" for scenario in spec.scenarios.values() for name in scenario.setup),
+    }
+    # The loader asks only that pictures exist, and the module has them already.
+    pictures = {name for counter in game.counters.values() for name in counter.art}
+    pictures |= {spec.art.map.image, *spec.art.charts.values()} - {""}
+    entries = {
+        f"{_ROOT}/{at}/{name}": folder.read(name) if name in texts else b""
+        for at, folder in enumerate(game.layers)
+        for name in sorted(texts | pictures)
+        if folder.has(name)
+    }
+    credits = b"".join(content for name, content in entries.items() if name.endswith(CREDITS))
+    for licence in sorted((BUNDLED / "licences").glob("*.txt")):
+        if licence.stem.encode() in credits:
+            entries[f"{_ROOT}/licences/{licence.name}"] = licence.read_bytes()
+    return entries
+
+
+def game_in_module(path: str | PathLike[str]) -> Game:
+    """The game from which a .vmod was built. Leaves no file open."""
+    name, copy = str(path), zipfile.ZipFile(io.BytesIO(), "w")
+    with Path(path).open("rb") as file, archive_errors(name), zipfile.ZipFile(file) as archive:
+        room = _MOST_BYTES
+        for entry in dict.fromkeys(archive.namelist()):
+            if entry.startswith(f"{_ROOT}/"):
+                with open_entry(archive, entry, name, room) as source:
+                    copy.writestr(entry, content := source.read())
+                room -= len(content)
+    copy.filename = name
+    folders = (Folder(zipfile.Path(copy, f"{_ROOT}/{at}/")) for at in range(MOST_LAYERS))
+    layers = Layers(folder for folder in folders if folder.has(GAME_FILE))
+    if not layers:
+        raise InputError(name, "the module holds no game data, as hexreferee did not build it; use --game")
+    return load_game(layers)
