@@ -5,6 +5,7 @@ from typing import Annotated, Literal
 
 from msgspec import Meta, Struct, field
 
+COLOUR = re.compile(r"#([0-9a-fA-F]{3}){1,2}")
 FIELD = re.compile(r"\{([^{}]*)\}")
 """A counter value's place in a line of text."""
 

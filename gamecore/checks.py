@@ -7,6 +7,7 @@ from collections.abc import Collection, Iterable, Iterator
 import msgspec
 
 from gamecore.amounts import PROHIBITED, amount_for, number
+from gamecore.artspec import COLOUR, FIELD
 from gamecore.combat_table import result, threshold
 from gamecore.faults import Faults, Spot
 from gamecore.model import Counter, Game, Scenario, turn_numbers
@@ -32,6 +33,7 @@ def check_settings(game: Game, settings: Settings) -> bool:
     check.sequence()
     check.scenarios()
     check.rules()
+    check.art()
     return check.amounts_are_sound
 
 
@@ -206,6 +208,29 @@ class _SettingsCheck:
             self.known(("rules", "combat", "defence"), "counter value", combat.defence, spec.values)
             self.selectors(("rules", "combat", "shifts"), combat.shifts)
             self.selectors(("rules", "combat", "retreat_for_losses"), combat.retreat_for_losses)
+
+    def art(self) -> None:
+        art = self.spec.art
+        self.selectors(("art", "counters"), art.counters)
+        for group in ("terrain", "hexsides", "features", "regions", "counters"):
+            for id, style in getattr(art, group).items():
+                keys = ("art", group, id)
+                if group != "counters":
+                    self.known(keys, group.rstrip("s"), id, getattr(self.spec, group))
+                for key in ("colour", "ink", "box"):
+                    if (colour := getattr(style, key, "")) and not COLOUR.fullmatch(colour):
+                        self.fault((*keys, key), f'{colour!r} is not a colour; write one like "#b8302a"')
+                for key in ("values", "corner"):
+                    for name in FIELD.findall(getattr(style, key, None) or ""):
+                        self.known((*keys, key), "counter value", name, self.spec.values)
+        pictures = {("map", "image"): art.map.image} | {
+            ("charts", id): name for id, name in art.charts.items()
+        }
+        for setting, name in pictures.items():
+            if name and not any(folder.has(name.replace("\\", "/")) for folder in self.game.layers):
+                self.fault(("art", *setting), f"the picture {name!r} is not in the game's folder")
+        if art.map.image and not (art.map.width and art.map.height):
+            self.fault(("art", "map"), "the map's size is missing; set width and height in pixels")
 
     def terrain_costs(self) -> None:
         """A unit that no cost selects would otherwise be barred from the terrain without a word."""

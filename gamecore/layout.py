@@ -14,8 +14,9 @@ MARGIN = 24
 GAP = 14
 BOX_TITLE = 38
 BOX_PADDING = 8
-TITLE_WIDTH = 900
 KEY_ENTRY = (290, 62)
+TITLE_ENTRIES = (3, 2)
+"""The columns and rows of the key that the title takes up."""
 LEAST_WIDTH = 1260
 MOST_ROWS = 5
 MOST_SLOTS = 60
@@ -80,8 +81,9 @@ class Layout:
         width, height = map(round, size)
         self.width = max(width + 2 * MARGIN, LEAST_WIDTH)
         inner = self.width - 2 * MARGIN
-        entries = len(spec.terrain) + len(spec.hexsides) + len(spec.features) + len(spec.regions)
-        key_rows = math.ceil(entries / ((inner - TITLE_WIDTH) // KEY_ENTRY[0]))
+        regions = min(len(spec.regions), len(spec.art.regions) + 3)
+        entries = len(spec.terrain) + len(spec.hexsides) + len(spec.features) + regions
+        key_rows = math.ceil((entries + math.prod(TITLE_ENTRIES)) / (inner // KEY_ENTRY[0]))
         self.heading = Rect(MARGIN, MARGIN, inner, max(2, key_rows) * KEY_ENTRY[1] + GAP)
         frame = Rect((self.width - width) // 2, self.heading.bottom + GAP, width, height)
         across, down = self._turned(frame.x + rim, frame.y + rim)

@@ -11,7 +11,7 @@ from types import TracebackType
 from typing import NamedTuple
 
 from exporter.art.cache import Cache, Picture
-from exporter.art.chart_text import chart_pages
+from exporter.art.chart_text import Page, chart_pages
 from exporter.art.styles import Styles
 from gamecore.errors import InputError
 from gamecore.layout import Layout
@@ -19,6 +19,7 @@ from gamecore.model import Counter, Game
 
 __all__ = ["Art", "Chart", "Picture"]
 
+LARGEST_CHART = 2400
 GEOGRAPHY_FILE = "geography.json"
 
 
@@ -51,7 +52,7 @@ class Art:
 
     def map(self) -> Picture:
         """The whole board, as large as `layout` says."""
-        game, spec, board = self.game, self.game.spec, self.game.board
+        spec, board = self.game.spec, self.game.board
         file, content = self._read(spec.art.map.image or GEOGRAPHY_FILE, optional=not spec.art.map.image)
         styles = self.styles
 
@@ -63,7 +64,8 @@ class Art:
         inputs = (
             (self.layout.describe(), spec.grid, spec.art.map, spec.boxes, styles.sides),
             (spec.name, spec.description, spec.credit, styles.map_note, styles.key, styles.water),
-            (board.terrain, board.names, board.features, board.hexsides, board.regions),
+            (board.terrain, board.names, board.features, board.hexsides),
+            [(id, hex(hexes)) for id, hexes in board.regions.items()],
         )
         return self._cache.get(draw, "map", inputs, content)
 
@@ -95,17 +97,19 @@ class Art:
     def charts(self) -> list[Chart]:
         supplied, charts = dict(self.game.spec.art.charts), []
         for page in chart_pages(self.game, self.styles):
-
-            def draw(page=page) -> Picture:  # type: ignore[no-untyped-def]
-                from exporter.art.charts import draw_chart
-
-                return draw_chart(page)
-
             own = supplied.pop(page.id, "")
-            picture = self._supplied(own) if own else self._cache.get(draw, "chart", page)
+            picture = self._supplied(own) if own else self._chart(page)
             charts.append(Chart(page.id, page.title, picture))
         extras = enumerate(supplied.items(), 1)
         return charts + [Chart(f"extra-{n}", title, self._supplied(name)) for n, (title, name) in extras]
+
+    def _chart(self, page: Page) -> Picture:
+        def draw() -> Picture:
+            from exporter.art.charts import draw_chart
+
+            return draw_chart(page)
+
+        return self._cache.get(draw, "chart", page)
 
     def _counter(self, drawing: str, *inputs: object) -> Picture:
         def draw() -> Picture:
@@ -123,7 +127,11 @@ class Art:
             from exporter.art.pen import encode
             from exporter.art.supplied import decode
 
-            return encode(decode(file, content, width))
+            image = decode(file, content, width)
+            if width:
+                return encode(image)
+            image.thumbnail((LARGEST_CHART, LARGEST_CHART))
+            return encode(image, "jpg" if content.startswith(b"\xff\xd8") else "png")
 
         return self._cache.get(draw, "supplied", width, content)
 

@@ -1,6 +1,6 @@
 """The whole board: the title and key, the map in its frame, and the boxes."""
 
-import math
+from itertools import count, product
 
 from PIL import Image, ImageDraw
 
@@ -12,7 +12,7 @@ from exporter.art.styles import INK, NEUTRAL, PAPER, STAND_IN, Look, Styles, ink
 from exporter.art.supplied import MOST_PIXELS, decode
 from exporter.art.swatches import swatch
 from gamecore.errors import InputError
-from gamecore.layout import BOX_TITLE, KEY_ENTRY, TITLE_WIDTH, Layout, Rect
+from gamecore.layout import BOX_TITLE, KEY_ENTRY, TITLE_ENTRIES, Layout, Rect
 from gamecore.settings import ART_FILE
 
 SURROUND = "#2e3230"
@@ -37,6 +37,7 @@ def draw_board(layout: Layout, styles: Styles, file: str, content: bytes) -> Pic
         edge = frame.x - 1, frame.y - 1, frame.right + 1, frame.bottom + 1
         ImageDraw.Draw(image).rectangle(edge, outline=PAPER, width=3)
         _heading(image, layout, styles)
+        _key(image, layout.heading, styles)
     for id, rect in layout.boxes.items():
         box = game.spec.boxes[id]
         _box(
@@ -55,15 +56,27 @@ def _heading(image: Image.Image, layout: Layout, styles: Styles) -> None:
         (102, spec.credit, Type(16, "#57513f")),
         (122, note, Type(16, "#57513f", italic=True)),
     ):
-        style.fitted(text, TITLE_WIDTH - 50).write(image, (left + 24, top + y), text, 0)
+        style.fitted(text, TITLE_ENTRIES[0] * KEY_ENTRY[0] - 40).write(image, (left + 24, top + y), text, 0)
+
+
+def _key(image: Image.Image, area: Rect, styles: Styles) -> None:
+    """Fills the heading around the title. Regions that look alike share an entry."""
     alike: dict[object, Look] = {}
     for look in styles.key:
         same = look.shape, look.colour, look.group if look.group == "region" else look.id
         alike[same] = look._replace(name=f"{alike[same].name}, {look.name}") if same in alike else look
-    rows, (wide, tall) = height // KEY_ENTRY[1], KEY_ENTRY
-    start = left + width - math.ceil(len(alike) / rows) * wide
-    for n, look in enumerate(alike.values()):
-        x, y = start + n // rows * wide, top + 7 + n % rows * tall + tall // 2
+    rows, tall = area.height // KEY_ENTRY[1], KEY_ENTRY[1]
+    for columns in count(area.width // KEY_ENTRY[0]):
+        wide = area.width // columns
+        cells = [
+            (area.x + column * wide + 12, area.y + 7 + row * tall + tall // 2)
+            for column, row in product(range(columns), range(rows))
+            if row >= TITLE_ENTRIES[1] or column * wide >= TITLE_ENTRIES[0] * KEY_ENTRY[0]
+        ]
+        if len(cells) >= len(alike):
+            break
+    unused_columns = (len(cells) - len(alike)) // rows if rows == TITLE_ENTRIES[1] else 0
+    for (x, y), look in zip(cells[unused_columns * rows :], alike.values(), strict=False):
         stamp(image, swatch(look), (x + 34, y))
         style = Type(21, INK, 500)
         lines = style.wrapped(look.name, wide - 84)

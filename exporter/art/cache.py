@@ -12,7 +12,6 @@ from typing import NamedTuple
 import msgspec
 
 from gamecore import hexgrid, layout
-from gamecore.errors import InputError
 from gamecore.files import write_atomically
 
 SPARE_BYTES = 16 * 2**20
@@ -76,7 +75,6 @@ class Cache:
             if key not in kept and (room := room - len(picture.data)) >= 0:
                 kept[key] = picture
         body = msgspec.msgpack.encode(kept)
-        with suppress(OSError, InputError):
-            self.file.parent.mkdir(parents=True, exist_ok=True)
+        with suppress(OSError):
             write_atomically(self.file, self._seal(body) + body)
         self.stored = kept

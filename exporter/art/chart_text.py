@@ -79,7 +79,7 @@ class _Writer:
             blocks = entry.blocks if isinstance(entry, Hexside) else []
             added = look.group in ("hexside", "feature")
             costs: Amounts = PROHIBITED if "movement" in blocks else entry.cost
-            shift = f"{abs(entry.shift)} {'left' if entry.shift < 0 else 'right'}" if entry.shift else "-"
+            shift = f"{abs(entry.shift)} {'left' if entry.shift < 0 else 'right'}" if entry.shift else "None"
             closed = ["zoc", "supply"] if look.id in styles.water and not added else blocks
             effects = [name.replace("zoc", "ZOC") for name in closed if name != "movement"]
             rows.append(

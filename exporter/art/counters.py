@@ -77,6 +77,9 @@ class _Printer:
         """Beside the symbol: upright if short, else along the edge."""
         if Type(11, weight=700).width(text) <= 16.5:
             self.text(x, symbols.Y, text, 13, 15.5)
+        elif len(lines := Type(8, weight=700).wrapped(text, 35)) > 1:
+            for side, line in ((1, lines[0]), (-1, " ".join(lines[1:]))):
+                self.text(x - side * angle / 22.5, symbols.Y - 3.5, line, 8, 35, angle)
         else:
             self.text(x, symbols.Y - 3.5, text, 12, 35, angle)
 
@@ -128,8 +131,8 @@ def draw_face(face: Face, size: int) -> Picture:
 def draw_badge(text: str, colour: str, slot: int, size: int) -> Picture:
     """Tabs lie at the corners, clear of the symbol and of a single value."""
     pen = Pen(SIDE, SIDE, size / SIDE)
-    width = min(37, max(14, Type(10, weight=700).width(text) + 7))
-    left, top = (SIDE - width if slot % 2 == 0 else 0), (0, 62, 49, 13)[slot // 2 % 4]
+    width = min(32 if slot < 2 else 30, max(14, Type(10, weight=700).width(text) + 7))
+    left, top = (SIDE - width if slot % 2 == 0 else 0), (0 if slot < 2 else 62)
     pen.box((left, top, left + width, top + 13), colour, "#ffffff", 1, 4)
-    pen.text(left + width / 2, top + 6.6, text, 10, ink_on(colour), width - 5)
+    pen.text(left + width / 2, top + 6.6, text, 10, ink_on(colour), width - 3)
     return encode(pen.image())

@@ -64,7 +64,7 @@ def chains(segments: list[tuple[Point, Point]]) -> list[list[Point]]:
     """Segments joined end to end, as far as each fork."""
     if not segments:
         return []
-    lines = shapely.multilinestrings(shapely.linestrings(np.round(segments, 1)))
+    lines = shapely.MultiLineString(np.round(segments, 1).tolist())
     return [list(chain.coords) for chain in shapely.get_parts(shapely.line_merge(lines))]
 
 

@@ -18,6 +18,8 @@ from gamecore.layout import Layout
 
 SMOOTH = Image.Resampling.BILINEAR
 COAST = "#4a7f9f"
+_SHALLOWS = [min(225, level * 2 + 16 * sum(level > depth for depth in (10, 40, 80))) for level in range(256)]
+"""Pales towards the shore, in steps like depth contours."""
 LAND = PATTERNS["clear"][1]
 
 
@@ -110,9 +112,13 @@ class Ground:
     def paint(self) -> Image.Image:
         base = next((look.colour for look in self.spots if look.shape == "clear"), LAND)
         image = _mottled(base, self.half, 0.13)
-        for look, spots in self.spots.items():
-            if spots and look.shape != "sea" and look.colour != base:
-                self._wash(image, look.colour, spots)
+        washes = [look for look in self.spots if look.shape != "sea" and look.colour != base]
+        for n, look in enumerate(washes):
+            # A wash runs under the later ones beside it, so that no gap shows between them.
+            spots = self.spots[look]
+            beside = {(round(x + a), round(y + b)) for x, y in spots for a, b in self.steps}
+            under = [spot for later in washes[n + 1 :] for spot in self.spots[later] if spot in beside]
+            self._wash(image, look.colour, spots + under)
         self._relief(image)
         self._fade_unplayable(image)
         coasts = self._flood(image)
@@ -185,7 +191,7 @@ class Ground:
             for ring in self.geography.land:
                 fill([self.pixel(point) for point in ring], True)
         else:
-            for shore, dry in shores([spot for spots in waters.values() for spot in spots], self.spacing):
+            for shore, dry in shores(self._open_water(), self.spacing):
                 fill(shore, dry)
         for ring in self.geography.lakes:
             fill([self.pixel(point) for point in ring], False)
@@ -198,11 +204,18 @@ class Ground:
             for look, spots in waters.items():
                 if look.colour != colour and spots:
                     self._wash(sea, look.colour, spots)
-            depth = mask.reduce(4).filter(ImageFilter.GaussianBlur(self.spacing / 30))
-            shallows = ImageChops.invert(depth).point([min(215, level * 2) for level in range(256)])
-            sea.paste(mix(colour, "#f2fbf8", 0.6), mask=shallows.resize(self.half, SMOOTH))
+            depth = mask.reduce(4).filter(ImageFilter.GaussianBlur(self.spacing / 20))
+            shallows = ImageChops.invert(depth).resize(self.half, SMOOTH).point(_SHALLOWS)
+            sea.paste(mix(colour, "#f2fbf8", 0.6), mask=shallows)
             image.paste(sea, mask=mask)
         return coasts
+
+    def _open_water(self) -> list[Point]:
+        """The centres of the water hexes, and of enough beyond the grid to reach the frame's corners."""
+        wet = [spot for look, spots in self.spots.items() if look.shape == "sea" for spot in spots]
+        taken = {spot for spots in self.spots.values() for spot in spots}
+        beyond = {(round(x + a), round(y + b)) for x, y in wet for a, b in self.steps} - taken
+        return [*wet, *sorted(beyond)]
 
     def _contradictions(self, water: Image.Image) -> dict[bool, list[Point]]:
         """Hexes that the coastline hides, by whether they are dry. The terrain is what counts in play."""

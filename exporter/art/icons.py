@@ -19,6 +19,7 @@ def hex_sign(look: Look, size: int) -> Image.Image:
         pen.polygon(star(0, 0.8, 11.5), WHITE, WHITE, 1.6)
         pen.polygon(star(0, 0.8, 10.6), colour)
     elif look.shape == "anchor":
+        anchor(pen, 0, 0, 7.5, "#ffffffb0", 4)
         anchor(pen, 0, 0, 7.5, colour, 1.7)
     elif look.shape == "dot":
         pen.disc(0, 0, 6.5, colour, WHITE, 1.2)
@@ -44,6 +45,8 @@ def hex_sign(look: Look, size: int) -> Image.Image:
 
 def toolbar_icon(name: str, size: int) -> Picture:
     pen = Pen(24, 24, size / 24)
+    x: float
+    y: float
     match name:
         case "next":
             for x in (3, 12):

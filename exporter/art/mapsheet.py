@@ -3,6 +3,7 @@
 import math
 from collections import Counter as Tally
 from collections import defaultdict
+from functools import cache
 from itertools import pairwise
 
 from PIL import Image
@@ -12,8 +13,8 @@ from exporter.art.geography import Geography, chains, dashes
 from exporter.art.ground import Ground
 from exporter.art.icons import hex_sign
 from exporter.art.lines import draw_lines
-from exporter.art.pen import Pen, Type, between, stamp, stroke
-from exporter.art.styles import INK, Look, Styles, mix
+from exporter.art.pen import Pen, Type, between, glow, stamp, stroke
+from exporter.art.styles import INK, Look, Styles, mix, rgb
 from gamecore.hexgrid import Hex, Point, members
 from gamecore.layout import Layout
 
@@ -119,13 +120,13 @@ class MapSheet:
                 outer = [n for n in sides if hex + self.grid.offsets[n] not in self.centres]
                 if outward and outer:
                     bands[hex] = layer + 1
-                    across, down = (way * (4 + 10 * layer) * self.unit for way in outward)
+                    across, down = (way * (4 + 7.5 * layer) * self.unit for way in outward)
                     for a, b in (self._side(hex, n) for n in outer):
                         segments.append(((a[0] + across, a[1] + down), (b[0] + across, b[1] + down)))
                 else:
                     segments += [self._side(hex, n) for n in sides]
             for line in chains(segments):
-                stroke(self.image, line, look.colour, (7 if outward else 4) * self.unit)
+                stroke(self.image, line, look.colour, (5.5 if outward else 4) * self.unit)
 
     def _outward(self, hexes: set[Hex]) -> Point | None:
         """The way off the map from these hexes."""
@@ -160,7 +161,7 @@ class MapSheet:
         for look in self.styles.regions.values():
             if look.shape in ("star", "anchor", "dot"):
                 marked += [(hex, look) for hex in self._members(look)]
-        order = (2, 5, 1, 0, 3, 4) if self.grid.flat else (3, 1, 5, 2, 4, 0)
+        order = (2, 5, 1, 0, 3, 4) if self.grid.flat else (1, 5, 2, 4, 3, 0)
         for hex, look in sorted(marked, key=lambda entry: entry[1].shape == "anchor"):
             if look.shape in ("town", "city"):
                 sprite = textures.details(
@@ -168,23 +169,39 @@ class MapSheet:
                 )
                 stamp(self.image, sprite, self.centres[hex])
             else:
-                at = self.ground.corners(hex, 0.7)[order[self.signs[hex] % 6]]
+                corners, label = self.ground.corners(hex, 0.68), self._middle(self._place(hex))
+                free = sorted(
+                    (corners[n] for n in order), key=lambda at: math.dist(at, label) < 38 * self.unit
+                )
+                at = free[self.signs[hex] % 6]
                 stamp(self.image, hex_sign(look, round(25 * self.unit)), at)
                 self.signs[hex] += 1
 
     def _numbers(self) -> None:
-        styles = {
-            id: Type(
-                max(8, 12.5 * self.unit),
-                "#4a7fa3" if look.shape == "sea" else mix(look.colour, "#17130c", 0.78),
-                500,
-                halo=mix(look.colour, HALO, 0.3) if look.shape in ("mountain", "city", "woods") else "",
+        """Each number is set in two halves, because its column and its row recur."""
+        style = Type(max(8, 12.5 * self.unit), weight=500)
+
+        @cache
+        def half(text: str) -> tuple[Image.Image, Image.Image, float]:
+            return style.mask(text), glow(style.mask(text)), style.width(text)
+
+        colours = {
+            id: (
+                rgb(mix(look.colour, *(("#1f5686", 0.55) if look.shape == "sea" else ("#17130c", 0.74)))),
+                rgb(mix(look.colour, HALO, 0.2)) if look.shape in ("mountain", "city", "woods") else None,
             )
             for id, look in self.styles.terrain.items()
         }
         rise = (41.5 if self.grid.flat else 38) * self.unit
         for hex, (x, y) in self.centres.items():
-            styles[self.board.terrain[hex]].write(self.image, (x, y - rise), self.grid.names[hex])
+            name, (ink, halo) = self.grid.names[hex], colours[self.board.terrain[hex]]
+            first, second = half(name[:-2]), half(name[-2:])
+            top = round(y - rise - first[0].height / 2)
+            placed = (first, x - second[2] / 2), (second, x + first[2] / 2)
+            for colour, layer in ((halo, 1), (ink, 0)):
+                for masks, middle in placed if colour else ():
+                    mask = masks[1] if layer else masks[0]
+                    self.image.paste(colour or ink, (round(middle - mask.width / 2), top), mask)
 
     def _labels(self) -> None:
         unit = self.unit
@@ -197,23 +214,28 @@ class MapSheet:
             text = label.text if label.kind == "river" else label.text.upper()
             styles[label.kind].write(self.image, self.ground.pixel(label.at), text, angle=label.angle)
 
+    def _place(self, hex: Hex) -> list[Hex]:
+        """The hexes that adjoin this one and share its name."""
+        names, place = self.board.names, [hex]
+        for part in place if hex in names else ():
+            place += [h for h in self.grid.neighbours(part) if names.get(h) == names[hex] and h not in place]
+        return place
+
+    def _middle(self, place: list[Hex]) -> Point:
+        xs, ys = zip(*(self.centres[hex] for hex in place), strict=True)
+        return sum(xs) / len(xs), sum(ys) / len(ys)
+
     def _names(self) -> None:
         """A place that covers several hexes is named once."""
         named: set[Hex] = set()
         for hex, name in self.board.names.items():
             if hex in named or hex not in self.centres:
                 continue
-            place = [hex]
-            for part in place:
-                place += [
-                    h
-                    for h in self.grid.neighbours(part)
-                    if self.board.names.get(h) == name and h not in place
-                ]
+            place = self._place(hex)
             named.update(place)
             shapes = {self.styles.terrain[self.board.terrain[hex]].shape}
             shapes.update(self.styles.features[id].shape for id in self.board.features.get(hex, ()))
-            x, y = (sum(self.centres[part][axis] for part in place) / len(place) for axis in (0, 1))
+            x, y = self._middle(place)
             if "city" in shapes:
                 style, name = (
                     Type((23 if len(place) == 1 else 30) * self.unit, INK, 700, False, 0.04, HALO),

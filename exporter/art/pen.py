@@ -7,8 +7,8 @@ from io import BytesIO
 from itertools import pairwise
 from typing import NamedTuple
 
-import fontpkg_roboto_condensed
-from PIL import Image, ImageDraw, ImageFilter, ImageFont
+import fontpkg_roboto_condensed  # type: ignore[import-untyped]
+from PIL import Image, ImageChops, ImageDraw, ImageFilter, ImageFont
 
 from exporter.art.cache import Picture
 from exporter.art.styles import INK
@@ -191,7 +191,9 @@ class Type(NamedTuple):
     def fitted(self, text: str, room: float) -> "Type":
         """Small enough for the text to fit, unless `room` is 0."""
         width = self.width(text) if room else 0
-        return self._replace(size=math.floor(2 * self.size * room / width) / 2) if width > room else self
+        return (
+            self._replace(size=max(1, math.floor(2 * self.size * room / width) / 2)) if width > room else self
+        )
 
     def wrapped(self, text: str, room: float) -> list[str]:
         lines: list[str] = []
@@ -202,21 +204,27 @@ class Type(NamedTuple):
                 lines.append(word)
         return lines
 
+    def mask(self, text: str) -> Image.Image:
+        """The text, centred in a mask with room for a halo."""
+        return _lettering(self._replace(colour="", halo=""), text)
+
     def write(self, image: Image.Image, at: Point, text: str, align: float = 0.5, angle: float = 0) -> None:
         """`at` is halfway up the capitals; `align` is 0 for its left end and 1 for its right."""
         if not text.strip():
             return
-        mask = _lettering(self._replace(colour="", halo=""), text)
+        mask = self.mask(text)
         x = at[0] + (0.5 - align) * self.width(text) if align != 0.5 else at[0]
         if angle:
             mask = mask.rotate(angle, Image.Resampling.BICUBIC, expand=True)
         corner = round(x - mask.width / 2), round(at[1] - mask.height / 2)
         if self.halo:
-            image.paste(self.halo, corner, mask.filter(ImageFilter.BoxBlur(2)).point(_HALO))
+            image.paste(self.halo, corner, glow(mask))
         image.paste(self.colour, corner, mask)
 
 
-_HALO = [min(215, level * 5) for level in range(256)]
+def glow(mask: Image.Image) -> Image.Image:
+    blurred = mask.filter(ImageFilter.BoxBlur(2))
+    return ImageChops.add(blurred, blurred, 0.5)
 
 
 @lru_cache(maxsize=512)

@@ -55,21 +55,21 @@ def _landform(pattern: str, variant: int, spacing: int) -> Heights:
         for arm in range(5):
             _spur(crest, top, (arm + dice.uniform(-0.25, 0.25)) * math.tau / 5 + variant, 0.47, 0.35, dice)
         return _heights(crest, spacing)
-    count, height, flatten = (3, 0.19, 0.75) if pattern == "hills" else (6, 0.095, 0.5)
+    count, height, flatten = (4, 0.2, 0.68) if pattern == "hills" else (5, 0.135, 0.55)
     for knoll in range(count):
         angle = (knoll + dice.uniform(-0.3, 0.3)) * math.tau / count + variant
-        reach = dice.uniform(0.17, 0.26) if pattern == "hills" else dice.uniform(0.12, 0.38)
+        reach = dice.uniform(0.17, 0.26) if pattern == "hills" else dice.uniform(0.14, 0.34)
         top = reach * math.cos(angle), reach * math.sin(angle)
         for arm in range(3):
             _spur(
                 crest,
                 top,
                 angle + arm * 2.1 + dice.uniform(0, 1),
-                0.17,
+                0.24 if pattern == "hills" else 0.17,
                 height * dice.uniform(0.9, 1.3),
                 dice,
             )
-    return _heights(crest, spacing, 0.07 if pattern == "hills" else 0.02) * np.float32(flatten)
+    return _heights(crest, spacing, 0.04 if pattern == "hills" else 0.055) * np.float32(flatten)
 
 
 @lru_cache(maxsize=64)

@@ -10,6 +10,7 @@ from gamecore.amounts import shown
 from gamecore.artspec import FIELD, CounterStyle, Symbol
 from gamecore.model import Counter, Game
 from gamecore.origin import Origin
+from gamecore.schema import Named
 
 STAND_IN = "°"
 DERIVED = "†"
@@ -21,7 +22,7 @@ NEUTRAL = "#6f6a5e"
 # Each default lists the words of an id that choose it, and its colour. The first match wins.
 PATTERNS = {
     "sea": ("sea ocean lake water reservoir", "#a9cfe2"),
-    "city": ("city urban capital metropolis", "#d9c3a0"),
+    "city": ("city urban capital metropolis", "#e3d0ae"),
     "town": ("town village suburb", "#e9e4c3"),
     "mountain": ("mountain alpine peak", "#b08d62"),
     "woods": ("wood forest jungle orchard", "#a9c084"),
@@ -75,8 +76,17 @@ SYMBOLS = {
     "blast": "nuclear interdiction destroyed",
 }
 SIZES = {
-    **{"squad": "•", "section": "••", "platoon": "•••", "company": "I", "battery": "I", "battalion": "II"},
-    **{"regiment": "III", "brigade": "X", "division": "XX", "corps": "XXX", "army": "XXXX"},
+    "squad": "•",
+    "section": "••",
+    "platoon": "•••",
+    "company": "I",
+    "battery": "I",
+    "battalion": "II",
+    "regiment": "III",
+    "brigade": "X",
+    "division": "XX",
+    "corps": "XXX",
+    "army": "XXXX",
 }
 SIDE_COLOURS = (
     ("#4f7fb5", "#a9c8e4", "#8a9a5b", "#d9d2b0", "#3d5a80", "#79b0a5"),
@@ -142,6 +152,10 @@ def origin_mark(origin: Origin) -> str:
     return {"stand-in": STAND_IN, "derived": DERIVED}.get(origin.kind, "")
 
 
+def _name(entry: Named, id: str) -> str:
+    return entry.name or re.sub("[-_]", " ", id).capitalize()
+
+
 def _mentions(id: str, words: str) -> bool:
     padded = f"-{re.sub('[ _]', '-', id.lower())}-"
     return any(f"-{word}-" in padded or f"-{word}s-" in padded for word in words.split())
@@ -177,7 +191,7 @@ class Styles:
                 colour = mix(colour, "#4a5a3a", 1 - 0.8 ** uses[pattern])
             uses[pattern] += bool(pattern)
             colour = (style and style.colour) or colour
-            looks[id] = Look("terrain", id, terrain.name or id, pattern or "clear", colour)
+            looks[id] = Look("terrain", id, _name(terrain, id), pattern or "clear", colour)
         return looks
 
     @cached_property
@@ -188,7 +202,7 @@ class Styles:
             fitting = dict(list(LINES.items())[:4] if hexside.route else list(LINES.items())[4:])
             line = (style and style.line) or _guess(id, fitting) or ("road" if hexside.route else "border")
             group = "route" if hexside.route else "hexside"
-            looks[id] = Look(group, id, hexside.name or id, line, (style and style.colour) or LINES[line][1])
+            looks[id] = Look(group, id, _name(hexside, id), line, (style and style.colour) or LINES[line][1])
         return looks
 
     @cached_property
@@ -198,7 +212,7 @@ class Styles:
             style = self.art.features.get(id)
             icon = (style and style.icon) or _guess(id, ICONS) or "letter"
             colour = (style and style.colour) or ICONS.get(icon, ("", NEUTRAL))[1]
-            looks[id] = Look("feature", id, feature.name or id, icon, colour)
+            looks[id] = Look("feature", id, _name(feature, id), icon, colour)
         return looks
 
     @cached_property
@@ -219,7 +233,7 @@ class Styles:
             if style := self.art.regions.get(id):
                 mark, colour = style.mark or ("outline" if mark == "none" else mark), style.colour or colour
             if mark != "none":
-                looks[id] = Look("region", id, entry.name or id, mark, colour)
+                looks[id] = Look("region", id, _name(entry, id), mark, colour)
         return looks
 
     @cached_property
@@ -252,7 +266,7 @@ class Styles:
 
     @cached_property
     def _faction_colours(self) -> dict[str, str]:
-        colours = {}
+        colours: dict[str, str] = {}
         for side, palette in zip(self.spec.sides, cycle(SIDE_COLOURS)):
             factions = [id for id, faction in self.spec.factions.items() if faction.side == side]
             colours |= {side: palette[0]} | dict(zip(factions, cycle(palette)))

@@ -1,4 +1,4 @@
-"""Decodes a publisher's PNG, JPEG or SVG into plain sRGB pixels."""
+"""Decodes a publisher's picture, whatever its file is called, into plain sRGB pixels."""
 
 import base64
 import re
@@ -12,7 +12,7 @@ from exporter.art.pen import ITALIC, UPRIGHT
 from gamecore.errors import InputError
 
 MOST_PIXELS = 150_000_000
-LARGEST_CHART = 4000
+FORMATS = ("PNG", "JPEG", "TIFF", "GIF", "BMP", "WEBP")
 _UNITS = {"": 1, "px": 1, "pt": 96 / 72, "pc": 16, "mm": 96 / 25.4, "cm": 96 / 2.54, "in": 96}
 _EMBEDDED = re.compile(r"data:image/(?:png|jpe?g);base64,(.*)", re.DOTALL)
 
@@ -20,8 +20,8 @@ _EMBEDDED = re.compile(r"data:image/(?:png|jpe?g);base64,(.*)", re.DOTALL)
 def decode(
     file: str, content: bytes, width: int = 0, height: int = 0, stated: tuple[int, int] | None = None
 ) -> Image.Image:
-    """Scaled to `width`, and to `height` if that is given too. Pixel art must be of the `stated` size."""
-    if file.lower().endswith(".svg"):
+    """RGB or RGBA, scaled to any `width` and `height` given. Pixel art must be of the `stated` size."""
+    if re.match(rb"(\xef\xbb\xbf)?\s*<", content):
         image = _pixels(file, _rasterise(file, content, width))
     else:
         image = _pixels(file, content)
@@ -34,7 +34,7 @@ def decode(
 
 
 def _scaled(file: str, size: tuple[float, float], width: int) -> tuple[int, int]:
-    scale = width / size[0] if width else min(1, LARGEST_CHART / max(size))
+    scale = width / size[0] if width else 1
     scaled = max(1, round(size[0] * scale)), max(1, round(size[1] * scale))
     if scaled[0] * scaled[1] > MOST_PIXELS:
         raise _too_large(file)
@@ -49,7 +49,7 @@ def _open(file: str, content: bytes) -> Image.Image:
     """Reads only the header."""
     try:
         with warnings.catch_warnings(action="ignore"):
-            image = Image.open(BytesIO(content), formats=("PNG", "JPEG"))
+            image = Image.open(BytesIO(content), formats=FORMATS)
     except Image.DecompressionBombError:
         raise _too_large(file) from None
     except (OSError, ValueError):
@@ -83,7 +83,8 @@ def _pixels(file: str, content: bytes) -> Image.Image:
                 ImageCms.profileToProfile(image, own, ImageCms.createProfile("sRGB"), outputMode="RGB")
                 or image
             )
-    image = image.convert("RGB")
+    if image.mode != "RGB":
+        image = image.convert("RGB")
     if alpha:
         image.putalpha(alpha)
     return image
