@@ -5,6 +5,7 @@ import re
 import warnings
 from contextlib import suppress
 from io import BytesIO
+from urllib.parse import unquote
 
 from PIL import Image, ImageOps
 
@@ -107,8 +108,13 @@ def _rasterise(file: str, content: bytes, width: int) -> bytes:
             if not (embedded := _EMBEDDED.fullmatch(link)):
                 cause = "the SVG links to another file; embed that as a PNG or JPEG"
                 raise InputError(file, cause, f"line {element.sourceline}")
-            with suppress(ValueError):
-                _open(file, base64.b64decode(embedded[1]))
+            try:
+                picture = base64.b64decode(unquote(embedded[1]))
+            except ValueError:
+                raise InputError(
+                    file, "an embedded picture is damaged", f"line {element.sourceline}"
+                ) from None
+            _open(file, picture)  # Refuses one that is too large, or is not what it claims to be.
     own = _svg_size(file, root.get("width", ""), root.get("height", ""), root.get("viewBox", ""))
     root.set("viewBox", root.get("viewBox") or f"0 0 {own[0]} {own[1]}")
     for name, pixels in zip(("width", "height"), _scaled(file, own, width), strict=True):

@@ -84,6 +84,8 @@ BAD = {
     "has no size": svg('width="100%" height="100%"'),
     "links to another file": svg('viewBox="0 0 9 9"', '<image href="other.png" width="9" height="9"/>'),
     "embed that": svg('viewBox="0 0 9 9"', '<filter id="f"><feImage href="other.png"/></filter>'),
+    "embedded picture": svg('viewBox="0 0 9 9"', '<image href="data:image/png;base64,A"/>'),
+    "save it as": svg('viewBox="0 0 9 9"', '<image href="data:image/png;base64,PHN2Zy8+"/>'),
     "Entity": b'<!DOCTYPE svg [<!ENTITY x SYSTEM "other.txt">]>'
     + svg('viewBox="0 0 9 9"', "<text>&x;</text>"),
 }
