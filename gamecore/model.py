@@ -50,13 +50,12 @@ class Counter:
     """Each value on each face, full strength first."""
     origins: dict[str, Origin] = field(default_factory=dict)
     """By column of counters.csv."""
+    words: frozenset[str] = field(init=False, repr=False)
+    """What selectors match."""
 
-    @property
-    def words(self) -> frozenset[str]:
-        """What selectors match."""
-        return frozenset(
-            ("all", self.id, self.kind, self.faction, self.side, self.type, self.size, *self.tags)
-        )
+    def __post_init__(self) -> None:
+        words = ("all", self.id, self.kind, self.faction, self.side, self.type, self.size, *self.tags)
+        object.__setattr__(self, "words", frozenset(words))
 
     def value(self, name: str, losses: int = 0) -> Number:
         """A numeric value after so many lost steps; 0 if the counter has none."""

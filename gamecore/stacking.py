@@ -23,6 +23,24 @@ class Stacking:
             )
             for unit in units
         }
+        traits = {unit: (unit.side, self.size[unit], self.limit[unit], self.groups[unit]) for unit in units}
+        examples = {trait: unit for unit, trait in traits.items()}
+        self.kinds = list(examples.values())
+        """One unit for each way of stacking."""
+        self.kind = {unit: self.kinds.index(examples[traits[unit]]) for unit in units}
+        self._room: dict[tuple[str | int, ...], list[tuple[int, bool]]] = {}
+
+    def room(self, side: str, stack: Collection[Counter]) -> list[tuple[int, bool]]:
+        """Whether one more unit of each of a side's kinds could join the stack."""
+        key = (side, *map(self.kind.__getitem__, stack))
+        if key not in self._room:
+            kinds = ((kind, unit) for kind, unit in enumerate(self.kinds) if unit.side == side)
+            self._room[key] = [(kind, not stack or self._fits(unit, stack)) for kind, unit in kinds]
+        return self._room[key]
+
+    def _fits(self, unit: Counter, stack: Collection[Counter]) -> bool:
+        too_many = self.size[unit] and self.excess([unit, *stack])
+        return not too_many and not any(self.mixture([unit, other]) for other in stack)
 
     def excess(self, units: Collection[Counter]) -> str:
         """Says how these units exceed the limit of one hex; empty if they do not."""
