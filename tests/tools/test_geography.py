@@ -43,6 +43,9 @@ def rows(survey, file):
         ({}, (0.2, 0), "0503"),
         ({}, (0, 0.173), "0705"),
         ({"stretch": 2}, (0, 0.346), "0705"),
+        ({"squeezes": [{"side": "north", "of": 0.1, "to": 0.5}]}, (0.3, 0), "0503"),
+        ({"squeezes": [{"side": "west", "of": 0, "to": 0.5}]}, (0, -0.346), "0305"),
+        ({"squeezes": [{"side": "west", "of": 0, "to": 0.5}]}, (0, 0.173), "0705"),
         ({"rotation": 90}, (0, 0.2), "0503"),
         ({"rotation": 90}, (0.173, 0), "0305"),
     ],
@@ -59,6 +62,13 @@ def test_hexes_take_the_games_own_numbering():
     (port,) = (row for row in rows(survey, "hexes.csv") if row[2])
     assert port[0] in ("N0502", "N0602")
     assert port[1:5] == ["town", "Port", "coastal", "derived: GeoNames"]
+
+
+def test_land_beyond_the_playable_regions_is_left_off():
+    regions = {"home": {"hexes": "0505"}, "rim": {"rim_of": "home", "terrain": "clear"}}
+    survey = survey_of(height=300, regions=regions, playable=["home", "rim"])
+    land = {row[0]: row[1] for row in rows(survey, "hexes.csv") if row[1] != "sea"}
+    assert land == {"0505": "hill"} | dict.fromkeys(["0404", "0405", "0504", "0506", "0604", "0605"], "clear")
 
 
 def test_a_border_divides_the_land():

@@ -27,13 +27,23 @@ class Layout:
         to_km = np.diag([math.cos(math.radians(fit.standard_parallel)), 1]) * KM_PER_DEGREE
         to_hexes = np.diag([1 / fit.stretch, -1]) / fit.km
         self._matrix = to_km @ np.array([[cos, sin], [-sin, cos]]) @ to_hexes
-        self._shift = np.array(grid.centre(self.named(fit.hex))) - np.array(fit.at[::-1]) @ self._matrix
+        self._squeezes = fit.squeezes
+        self._shift = np.array(grid.centre(self.named(fit.hex))) - self._squeezed(fit.at[::-1]) @ self._matrix
+
+    def _squeezed(self, lon_lat: ArrayLike, power: int = 1) -> Points:
+        """A power of -1 undoes the squeezes."""
+        points = np.array(lon_lat, np.float64)
+        for squeeze in self._squeezes[::power]:
+            along = points[..., int(squeeze.side in ("north", "south"))]
+            limit = np.maximum if squeeze.side in ("north", "east") else np.minimum
+            along += limit(along - squeeze.of, 0) * (squeeze.to**power - 1)
+        return points
 
     def project(self, lon_lat: ArrayLike) -> Points:
-        return np.asarray(np.asarray(lon_lat) @ self._matrix + self._shift, np.float64)
+        return np.asarray(self._squeezed(lon_lat) @ self._matrix + self._shift, np.float64)
 
     def unproject(self, points: ArrayLike) -> Points:
-        return np.asarray((np.asarray(points) - self._shift) @ np.linalg.inv(self._matrix), np.float64)
+        return self._squeezed((np.asarray(points) - self._shift) @ np.linalg.inv(self._matrix), -1)
 
     def named(self, name: str) -> Hex:
         hex = self.places.get(name) or self.grid.find(name)

@@ -16,8 +16,12 @@ Geography = dict[str, list[Any]]
 
 def map_files(survey: Survey, art: Geography) -> dict[str, bytes]:
     names = survey.grid.names
-    hexes = (_hex_row(survey, hex) for hex in names)
-    hexsides = ([names[a], names[b], kind, origin] for ((a, b), kind), origin in survey.hexsides.items())
+    hexes = (_hex_row(survey, hex) for hex in names if hex not in survey.left_off)
+    hexsides = (
+        [names[a], names[b], kind, origin]
+        for ((a, b), kind), origin in survey.hexsides.items()
+        if survey.left_off.isdisjoint((a, b))
+    )
     return {
         "hexes.csv": _table("hex terrain name regions origin regions_origin", hexes),
         "hexsides.csv": _table("hex neighbour feature origin", hexsides),

@@ -15,6 +15,15 @@ Location = LatLon | str
 Path2D = Annotated[list[Location], Meta(min_length=2)]
 
 
+class Squeeze(Spec, kw_only=True):
+    """Shrinks the country beyond a parallel or a meridian, so that it fits on the grid."""
+
+    side: Literal["north", "south", "east", "west"]
+    of: float
+    to: Annotated[float, Meta(gt=0)]
+    """The share of its length that is left."""
+
+
 class Fit(Spec, kw_only=True):
     """Lays the grid on an equirectangular projection."""
 
@@ -28,6 +37,7 @@ class Fit(Spec, kw_only=True):
     rotation: float = 0
     """Degrees by which grid north lies east of true north."""
     standard_parallel: float
+    squeezes: list[Squeeze] = []
 
 
 class Coast(Spec, kw_only=True):
@@ -101,6 +111,10 @@ class Region(Spec, kw_only=True):
     seeds: list[Location] = []
     bounded_by: list[str] = []
     hexes: str = ""
+    rim_of: str = ""
+    """Adds the land that touches this earlier region and belongs to no earlier one."""
+    terrain: str = ""
+    """If set, the terrain of the whole region."""
     origin: str = "derived: model-estimated outline"
 
 
@@ -128,6 +142,8 @@ class Recipe(Spec, kw_only=True):
     courses: list[Course] = []
     routes: list[Route] = []
     regions: dict[str, Region] = {}
+    playable: list[str] = []
+    """If given, land outside these regions is left off the map."""
     lines: list[Line] = []
     labels: list[Label] = []
 

@@ -44,7 +44,17 @@ class Survey:
         for route in recipe.routes:
             self._lay(route)
         self.regions = {COASTAL: set(filter(self._is_coastal, self.land))}
-        self.regions |= {name: self._region(region) for name, region in recipe.regions.items()}
+        for name, region in recipe.regions.items():
+            self.regions[name] = self._region(region)
+            for hex in self.regions[name] if region.terrain else ():
+                self.terrain[hex], self.origins[hex] = region.terrain, region.origin
+        self.left_off = self.land.difference(*map(self._earlier, recipe.playable or [""]))
+
+    def _earlier(self, region: str) -> set[Hex]:
+        """The hexes of a region that has been found; all the land for none."""
+        if region and region not in self.regions:
+            raise RecipeError(f"no region {region!r} comes before its use")
+        return self.regions.get(region, self.land)
 
     def overland(self, hex: Hex, barriers: Iterable[str] = (SEA,)) -> list[Hex]:
         return [
@@ -158,4 +168,7 @@ class Survey:
         if region.outline:
             outline = shapely.Polygon(self.layout.line(region.outline))
             hexes |= {hex for hex in self.land if outline.contains(shapely.Point(self.grid.centre(hex)))}
+        if region.rim_of:
+            rim = {other for hex in self._earlier(region.rim_of) for other in self.overland(hex, ())}
+            hexes |= rim.difference(*(members for name, members in self.regions.items() if name != COASTAL))
         return hexes.union(self.layout.listed(region.hexes))
