@@ -1,6 +1,7 @@
 """A VASSAL module or extension: a .vmod, .vmdx or old .mod archive, or the same unpacked in a folder."""
 
 import io
+import unicodedata
 import zipfile
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -86,10 +87,19 @@ class ModuleFile:
                 return parse_xml(self.read(entry, MAX_BUILD_FILE_BYTES), self.name, entry)
         raise InputError(self.name, _NOT_A_MODULE)
 
+    @property
+    def is_extension(self) -> bool:
+        return self.root.tag == "VASSAL.build.module.ModuleExtension"
+
+    def image_entry(self, image: str) -> str | None:
+        """The file that the engine loads for a picture's name, if the module holds it."""
+        path = image[1:] if image.startswith("/") else f"images/{image}"
+        names = (path, unicodedata.normalize("NFD", path), f"{path}.gif", image)
+        return next((name for name in names if name in self.entries), None)
+
     def image_size(self, image: str) -> tuple[int, int] | None:
         """From the picture's header. None if it is missing or unreadable, or an SVG not sized in pixels."""
-        names = (f"images/{image}", f"images/{image}.gif", image)
-        entry = next((name for name in names if name in self.entries), None)
+        entry = self.image_entry(image)
         if entry is None:
             return None
         with self.open(entry) as file:
