@@ -126,3 +126,10 @@ def test_a_valley_cuts_through_hills():
 def test_a_faulty_recipe_names_its_fault(changes, cause):
     with pytest.raises(RecipeError, match=cause):
         survey_of(**changes)
+
+
+def test_a_place_can_add_features_and_keep_its_terrain():
+    place = {"terrain": "", "hexes": "0505", "features": "city airbase", "features_origin": "stand-in"}
+    hexes = {row[0]: row[1:] for row in rows(survey_of(300, places={"Base": place}), "hexes.csv")}
+    assert hexes["0505"] == ["hill", "Base", "", "derived: Mapzen elevation", "", "city airbase", "stand-in"]
+    assert hexes["0506"][-2:] == ["", ""]

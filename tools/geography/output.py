@@ -22,8 +22,10 @@ def map_files(survey: Survey, art: Geography) -> dict[str, bytes]:
         for ((a, b), kind), origin in survey.hexsides.items()
         if survey.left_off.isdisjoint((a, b))
     )
+    header = ["hex", "terrain", "name", "regions", "origin", "regions_origin", "features", "features_origin"]
+    columns = len(header) if any(place.features for place in survey.recipe.places.values()) else -2
     return {
-        "hexes.csv": _table("hex terrain name regions origin regions_origin", hexes),
+        "hexes.csv": _table(" ".join(header[:columns]), (row[:columns] for row in hexes)),
         "hexsides.csv": _table("hex neighbour feature origin", hexsides),
         "geography.json": msgspec.json.encode(art).replace(b"]],", b"]],\n") + b"\n",
     }
@@ -49,6 +51,7 @@ def geography(survey: Survey) -> Geography:
 def _hex_row(survey: Survey, hex: Hex) -> list[str]:
     regions = [name for name, members in survey.regions.items() if hex in members]
     origins = [FROM_GSHHG if name == COASTAL else survey.recipe.regions[name].origin for name in regions]
+    place = survey.recipe.places.get(survey.names.get(hex, ""))
     return [
         survey.grid.names[hex],
         survey.terrain[hex],
@@ -56,6 +59,7 @@ def _hex_row(survey: Survey, hex: Hex) -> list[str]:
         " ".join(regions),
         survey.origins[hex],
         origins[-1] if origins else "",
+        *((place.features, place.features_origin) if place and place.features else ("", "")),
     ]
 
 

@@ -73,6 +73,9 @@ class Place(Spec, kw_only=True):
     at: LatLon | None = None
     hexes: str = ""
     origin: str = ""
+    features: str = ""
+    """What its hexes hold besides their terrain, such as "port airbase"."""
+    features_origin: str = "derived: model-estimated position"
 
 
 class Edit(Spec, kw_only=True):

@@ -104,8 +104,9 @@ class Survey:
         for hex in hexes:
             if hex not in self.land or hex in self.names:
                 raise RecipeError(f"{name} falls in {self.grid.names[hex]}: {self.names.get(hex, SEA)}")
-            self.names[hex], self.origins[hex] = name, origin
-            self.terrain[hex] = self.recipe.places[name].terrain or self.terrain[hex]
+            self.names[hex] = name
+            if terrain := self.recipe.places[name].terrain:
+                self.terrain[hex], self.origins[hex] = terrain, origin
 
     def _trace_courses(self) -> None:
         corners = Corners(self.grid)
