@@ -92,17 +92,15 @@ class _Writer:
         yield self._intend(intent)
 
     def _change(self, id: str, new: PieceState) -> Iterator[str]:
+        piece = self.pieces[id]
         if id not in self.save.states:
-            yield from self._take(id)
-        piece, old = self.pieces[id], self.save.states[id]
+            # A counter that is not on the table comes from the palette.
+            self.save.states[id] = PieceState()
+            yield self.save.add_piece(id)
+        old = self.save.states[id]
         self.save.states[id] = new
         if new != old:
             yield Change(piece.gpid, piece.state(new), piece.state(old)).text()
-
-    def _take(self, id: str) -> Iterator[str]:
-        """A counter that is not on the table comes from the palette."""
-        self.save.states[id] = PieceState()
-        yield self.save.add_piece(id)
 
     def _name(self, id: str) -> str:
         return piece_name(self.game.counters[id], self._state(id).losses)
@@ -130,19 +128,20 @@ class _Writer:
         x, y = state.at or (0, 0)
         old_under = self._under(id) if state.at else None
         memory = (
-            *("UniqueID", gpid, "OldLocationName", self._location(save.places.get(id)), "OldDeckName", ""),
+            *("OldZone", "", "UniqueID", gpid, "OldDeckName", ""),
+            *("OldLocationName", self._location(save.places.get(id))),
             *("OldX", str(x), "OldY", str(y), "OldBoard", protocol.BOARD, "OldMap", MAP),
         )
-        trail = (*state.trail, state.at) if state.at else ()
-        yield from self._change(id, state._replace(moved=True, trail=trail, masked=False, memory=memory))
-        if to in save.cups:
-            yield from self._change(id, save.states[id]._replace(masked=True))
+        yield from self._change(id, state._replace(masked=to in save.cups))
         at = save.pixel(id, to)
         save.put(id, to, at)
         under, password = self._under(id), _password(self._actor)
         yield Move(gpid, MAP, *at, under, MAP if state.at else None, x, y, old_under, password).text()
         if not under and to not in save.cups:
             yield save.add_stack(save.pile(id))
+        save.states[id] = save.states[id]._replace(memory=memory)
+        trail = (*(state.trail or [state.at or at]), at)
+        yield from self._change(id, save.states[id]._replace(moved=True, trail=trail))
 
     def _under(self, id: str) -> str | None:
         pile = self.save.piles[self.save.pile(id)]

@@ -11,7 +11,7 @@ from gamecore.model import Game
 from gamecore.origin import KINDS, Origin, parse_origin
 from gamecore.schema import Sourced
 
-_MOST_NAMED = 12
+_MOST_NAMED = 60
 _STYLE = (
     "body {font-family: sans-serif; font-size: 11px; margin: 12px; background: #f8f4e8} "
     "h2 {color: #7a2a20; margin-bottom: 2px} th {text-align: left; background: #e4dcc4} li {margin-top: 3px}"

@@ -1,16 +1,18 @@
 """The module's pictures, under the names that its components use."""
 
+import io
+
 from exporter.art import Art, Picture
 from gamecore.binding import pieces
 from gamecore.binding.pieces import ATTACKER, ROLE_IMAGES, ROLES, TARGET, Pieces
 
 _ROLE_BADGES = {
-    ATTACKER: ("ATTACK", "#c62828"),
-    TARGET: ("TARGET", "#e07b00"),
+    ATTACKER: ("ATTACK", "#1449d6"),
+    TARGET: ("TARGET", "#f26a00"),
     ROLES * ATTACKER: ("Attacked", "#5b5b5b"),
     ROLES * TARGET: ("Defended", "#5b5b5b"),
 }
-_MOVED_COLOUR = "#2f5d8a"
+_MOVED_COLOUR = "#30363d"
 _STATUS_COLOURS = ("#6a3d9a", "#1b7f5c", "#8c510a", "#a31566")
 
 
@@ -37,8 +39,22 @@ class Images:
             if all_pieces.menus.cups(counter):
                 self._keep(pieces.back_image(counter), art.back(counter))
         for role, (text, colour) in _ROLE_BADGES.items():
-            self._keep(ROLE_IMAGES[role], art.badge(text, colour, 0))
+            badge = art.badge(text, colour, 0)
+            self._keep(ROLE_IMAGES[role], _framed(badge, colour) if role < ROLES else badge)
         self._keep(pieces.MOVED_IMAGE, art.badge("Moved", _MOVED_COLOUR, 1))
         for at, (id, status) in enumerate(game.spec.statuses.items()):
             colour = _STATUS_COLOURS[at % len(_STATUS_COLOURS)]
             self._keep(pieces.status_image(id), art.badge(status.name or id, colour, 2 + at % 2))
+
+
+def _framed(badge: Picture, colour: str) -> Picture:
+    """A frame round the counter shows a declaration at any zoom."""
+    from PIL import Image, ImageDraw
+
+    rim = max(3, badge.width // 12)
+    width, height = badge.width + 2 * rim, badge.height + 2 * rim
+    image, file = Image.new("RGBA", (width, height)), io.BytesIO()
+    ImageDraw.Draw(image).rounded_rectangle((0, 0, width - 1, height - 1), 2 * rim, None, colour, rim + 1)
+    image.alpha_composite(Image.open(io.BytesIO(badge.data)).convert("RGBA"), (rim, rim))
+    image.save(file, "PNG")
+    return Picture(file.getvalue(), width, height, "png")

@@ -43,7 +43,7 @@ def add_map(root: Element, pieces: Pieces, images: Images) -> None:
         moveWithinFormat=moves,
         moveToFormat=moves,
         createFormat="$pieceName$ placed in $location$",
-        changeFormat="",
+        changeFormat="$message$",
         onlyReportChangedLocation=True,
         edgeWidth=0,
         edgeHeight=0,
@@ -166,7 +166,7 @@ def visible_in_stack(game: Game) -> str:
     sides = enumerate(protocol.side_names(game).values())
     own = [f'({OWNER}=={at}&&GetString("PlayerSide")=={literal(name)})' for at, name in sides]
     attacked = f'CountStack("{{{ROLE}>={ROLES * TARGET}||{ROLE}%{ROLES}=={TARGET}}}")>0'
-    anyone = ["StackPos==1", f'{ROLE}==""', f'PlayerSide=="{protocol.SOLITAIRE}"']
+    anyone = ["StackPos==1", f'GetString("{ROLE}")==""', f'PlayerSide=="{protocol.SOLITAIRE}"']
     return "{" + "||".join([*anyone, *own, attacked]) + "}"
 
 

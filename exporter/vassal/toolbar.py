@@ -18,6 +18,7 @@ from gamecore.schema import Command, Dice, Track, Variable
 from gamecore.vassal.sequence import encode
 
 _NOW = "Now"
+_ANY_PHASE = "Turn tracker..."
 _CARRIED = (
     *(protocol.GAME_ID, protocol.FINGERPRINT, protocol.SCENARIO, protocol.LAYOUT),
     *(protocol.VIEW_X, protocol.VIEW_Y),
@@ -41,9 +42,11 @@ class Toolbar:
 
     def add_all(self) -> None:
         spec = self.game.spec
-        self._add_tracker()
+        back = self._add_tracker()
         for id, dice in spec.dice.items():
             self._add_dice(id, dice)
+        # Labels change in width, so they follow the buttons that players press most.
+        self._menu(f"${_NOW}$", "Go to another phase", [back, _ANY_PHASE], self.images.icon("flag"))
         for id, variable in spec.variables.items():
             self._add_variable(id, variable)
         for id, track in spec.tracks.items():
@@ -98,20 +101,21 @@ class Toolbar:
         )
         return plain(text)
 
-    def _menu(self, label: str, tooltip: str, buttons: Sequence[str]) -> None:
+    def _menu(self, label: str, tooltip: str, buttons: Sequence[str], icon: str = "") -> None:
+        """A label that is blank before a game starts needs an icon, or the menu stays hidden."""
         items = encode(buttons, ",")
-        add(self.root, "ToolbarMenu", text=label, icon="", tooltip=plain(tooltip), menuItems=items)
+        add(self.root, "ToolbarMenu", text=label, icon=icon, tooltip=plain(tooltip), menuItems=items)
 
-    def _add_tracker(self) -> None:
+    def _add_tracker(self) -> str:
+        """Returns the text of the button that goes back."""
         names = [protocol.moment_name(self.game, moment) for moment in self.game.moments]
         forward, backward = named_key("next"), named_key("back")
         tracker = add(
             self.root,
             "turn.TurnTracker",
             name="Turn",
-            buttonText=f"${_NOW}$",
+            buttonText=_ANY_PHASE,
             icon="",
-            buttonTooltip="Go to any phase",
             tooltip="Right-click to go to any phase",
             nexthotkey=forward,
             prevhotkey=backward,
@@ -131,21 +135,15 @@ class Toolbar:
         )
         for key in AFTER_PHASE, self._change(self._intent, "P", Intent(protocol.TRACKED).text()):
             add(tracker, "turn.TurnGlobalHotkey", name="New phase", hotkey=key, match="", reportFormat="")
-        for text, verb, key, icon, end in (
-            ("Next phase", protocol.NEXT, forward, "next", names[-1]),
-            ("Previous phase", protocol.BACK, backward, "undo", names[0]),
-        ):
+
+        def button(text: str, verb: str, key: str, icon: str, end: str) -> str:
             # The list would go round; a loop of no turns stops it at its end.
             times = f'{{GetString("{_NOW}")=={literal(end)}?0:1}}'
-            self._button(
-                text,
-                Intent(verb),
-                [key],
-                icon=self.images.icon(icon),
-                doLoop=True,
-                loopType="counted",
-                loopCount=times,
-            )
+            loop = {"doLoop": True, "loopType": "counted", "loopCount": times}
+            return self._button(text, Intent(verb), [key], "", icon=self.images.icon(icon), **loop)
+
+        button("Next phase", protocol.NEXT, forward, "next", names[-1])
+        return button("Previous phase", protocol.BACK, backward, "undo", names[0])
 
     def _add_dice(self, id: str, dice: Dice) -> None:
         name, key, text = protocol.DICE + id, next(self._keys), protocol.dice_name(id, dice)

@@ -145,20 +145,21 @@ class Pieces:
         parts = [*self._menu(menu), *self._sending(counter, menu)]
         if self.menus.cups(counter):
             parts.append((traits.mask(back_image(counter), "a hidden counter"), "{mask};"))
-        parts.append((traits.trail(size // 10), "{trail}"))
         parts += self._roles(menu, offset)
         for at, status in enumerate(self._statuses(menu)):
             image, key = status_image(status), menu.key(STATUS, status)
             parts.append(
                 (traits.layer(STATUS_LAYER + status, [image], offset=offset, toggle=key), f"{{{at}}}")
             )
-        corner = -(size // 2) - offset, -(size // 2) + offset
+        corner = -(size // 2) - offset, -(size // 2) + offset - size // 5
         marks = {UNIT_ID: counter.id, OWNER: str([*self.game.spec.sides, ""].index(counter.side))}
         marks |= {TIER: MARKER_TIER} if counter.kind == "marker" else {}
         return [
             *parts,
-            (traits.moved_mark(MOVED_IMAGE, *corner, NEW_PHASE_KEY), "{moved}"),
             self._faces(counter, up=menu.key(LOSE), down=menu.key(REGAIN), reset=menu.key(RESTORE)),
+            # These lie under the face, so the mark of a move sticks out above the counter.
+            (traits.trail(size // 10), "{trail}"),
+            (traits.moved_mark(MOVED_IMAGE, *corner, NEW_PHASE_KEY), "{moved}"),
             (traits.marker(*marks), ",".join(marks.values())),
         ]
 

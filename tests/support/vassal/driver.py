@@ -1,8 +1,8 @@
 """Plays a module in real VASSAL 3.7, on a private display and with throw-away preferences.
 
 Whatever a log records is done with the real mouse and keyboard. The probe only changes the view (scrolling,
-zoom, spreading a stack, clearing the selection), picks entries in a dialog's list, and stands in for the
-file dialog.
+zoom, spreading a stack, clearing the selection), picks entries in a list, stands in for the file dialog,
+and on request fixes the next roll or draw.
 
 Network: only the Player starts, so the Module Manager's update check and server status never run. Its notice
 to the Module Manager on each save is disarmed, and so is the bug dialog, which checks the version and can
@@ -174,6 +174,16 @@ class Vassal:
         for piece in (self.piece(piece["id"]) for piece in held if not piece["is_deck"]):
             if (landed := (piece["map"], piece["location"])) != expected:
                 raise VassalError(f"{piece['name']} landed at {landed}, not {expected}")
+
+    def take(self, palette, name, to, map_name=""):
+        """Drags a new piece from the palette that this toolbar button opens, and closes that again."""
+        before = self.status()["actions"]
+        self.click(palette)
+        self._wait(f"the palette to show {name}", lambda: self.engine.ask("aimAtSlot", name))
+        self._carry(("aimAtSlot", name), (map_name, *self._pixel(to, map_name)))
+        self.click(palette)
+        if self.status()["actions"] == before:
+            raise VassalError(f"dragging {name} to {to} changed nothing")
 
     def _carry(self, aim, target):
         engine = self.engine

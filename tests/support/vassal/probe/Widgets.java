@@ -1,3 +1,4 @@
+import VASSAL.build.widget.*;
 import java.awt.*;
 import java.awt.dnd.*;
 import java.awt.event.*;
@@ -44,6 +45,21 @@ public class Widgets {
     Component widget = known.get(Integer.parseInt(id));
     if (!widget.isShowing()) throw new NoSuchElementException("the widget has left the screen");
     return target(widget, new Point(widget.getWidth() / 2, widget.getHeight() / 2));
+  }
+
+  /** Brings a palette's piece to the front of its list. Null while the palette is closed. */
+  public static Object aimAtSlot(String name) throws Exception {
+    for (var shelf : Probe.module().getAllDescendantComponentsOf(ListWidget.class))
+      for (var slot : shelf.getComponentsOf(PieceSlot.class)) {
+        if (!name.equals(slot.getConfigureName())) continue;
+        JList<?> list = Probe.read(shelf, "list");
+        if (list == null || !list.isShowing()) return null;
+        list.setSelectedValue(slot, true);
+        SwingUtilities.getWindowAncestor(list).validate();
+        Component panel = slot.getComponent();
+        return target(panel, new Point(panel.getWidth() / 2, panel.getHeight() / 2));
+      }
+    throw new NoSuchElementException("no palette holds " + name);
   }
 
   public static Object widgets() throws Exception {
