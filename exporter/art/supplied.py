@@ -22,16 +22,17 @@ def decode(
     file: str, content: bytes, width: int = 0, height: int = 0, stated: tuple[int, int] | None = None
 ) -> Image.Image:
     """RGB or RGBA, scaled to any `width` and `height` given. Pixel art must be of the `stated` size."""
-    if re.match(rb"(\xef\xbb\xbf)?\s*<", content):
-        image = _pixels(file, _rasterise(file, content, width))
-    else:
-        image = _pixels(file, content)
-        if stated and image.size != stated:
-            actual = f"width = {image.width} and height = {image.height}"
-            raise InputError(file, f"the picture is not the size that art.toml states; it has {actual}")
+    image = to_srgb(load(file, content, width))
+    if stated and image.size != stated and not is_svg(content):
+        actual = f"width = {image.width} and height = {image.height}"
+        raise InputError(file, f"the picture is not the size that art.toml states; it has {actual}")
     size = _scaled(file, image.size, width)
     size = size[0], height or size[1]
     return image if size == image.size else image.resize(size, Image.Resampling.LANCZOS)
+
+
+def is_svg(content: bytes) -> bool:
+    return bool(re.match(rb"(\xef\xbb\xbf)?\s*<", content))
 
 
 def _scaled(file: str, size: tuple[float, float], width: int) -> tuple[int, int]:
@@ -60,15 +61,23 @@ def _open(file: str, content: bytes) -> Image.Image:
     return image
 
 
-def _pixels(file: str, content: bytes) -> Image.Image:
-    image = _open(file, content)
+def load(file: str, content: bytes, svg_width: int = 0) -> Image.Image:
+    """Upright, in the file's own colours, and with what the file says of itself."""
+    image = _open(file, _rasterise(file, content, svg_width) if is_svg(content) else content)
     try:
         with warnings.catch_warnings(action="ignore"):
             image.load()
             ImageOps.exif_transpose(image, in_place=True)
     except (OSError, ValueError, SyntaxError) as error:
         raise InputError(file, f"the picture is damaged: {error}") from None
+    return image
+
+
+def to_srgb(image: Image.Image) -> Image.Image:
+    """RGB or RGBA; the picture itself if it is that already."""
     profile = image.info.get("icc_profile")
+    if not profile and image.mode == ("RGBA" if image.has_transparency_data else "RGB"):
+        return image
     if image.mode.startswith("I"):
         image = image.point(lambda level: level / 257).convert("L")
     alpha = image.convert("RGBA").getchannel("A") if image.has_transparency_data else None

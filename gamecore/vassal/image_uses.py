@@ -106,7 +106,7 @@ def image_uses(module: ModuleFile, definitions: Definitions | None = None) -> It
         traits = prototype.traits[:-1]
         yield from _piece_uses(module, prototype, traits, (name,) * len(traits))
     for element in module.root.iter():
-        for image, role in _component_images(element):
+        for image, role in (*_component_images(element), *_page_images(module, element)):
             *path, name = component_path(element) or ("",)
             entry = module.image_entry(image)
             yield ImageUse(image, entry, role, name or class_name(element), tuple(path), element)
@@ -129,6 +129,14 @@ def _piece_uses(
                 source,
             )
             yield ImageUse._make((*use, *layer))
+
+
+def _page_images(module: ModuleFile, element: _Element) -> list[tuple[str, Role]]:
+    """Those of a help page or an HTML chart."""
+    page = element.get("fileName", "")
+    if not page.lower().endswith((".htm", ".html")) or page not in module.entries:
+        return []
+    return [(image, "other") for image in _IMG_TAG.findall(module.read(page).decode(errors="replace"))]
 
 
 def _component_images(element: _Element) -> Iterator[tuple[str, Role]]:

@@ -24,6 +24,8 @@ from gamecore.vassal.container import (
 
 MAX_BUILD_FILE_BYTES = 128 * 2**20
 _BUILD_FILES = ("buildFile.xml", "buildFile")
+_UTF8_FLAG = 0x800
+_CODE_PAGES = ("cp1252", "cp850", "cp1250", "cp852", "cp1251", "cp866", "cp932", "cp949", "gbk", "mac_roman")
 _NOT_A_MODULE = "this is not a VASSAL module: it has no buildFile.xml"
 
 
@@ -53,8 +55,38 @@ class ModuleFile:
         else:
             with archive_errors(self.name):
                 self._archive = zipfile.ZipFile(io.BytesIO(source) if isinstance(source, bytes) else source)
-        self.entries = dict.fromkeys(self._archive.namelist() if self._archive else self._files).keys()
+        infos = self._archive.infolist() if self._archive else []
+        self.packed = {info.filename: info for info in infos}
+        """The ZIP directory, by entry."""
+        self.entries = dict.fromkeys(self.packed or self._files).keys()
         """The names of its files, such as "images/map.png"."""
+        self.legacy_names: dict[str, str] = {}
+        """Entries whose names are not in UTF-8, as VASSAL needs them, with the code page of each."""
+        if unmarked := [it for it in infos if not it.flag_bits & _UTF8_FLAG and not it.filename.isascii()]:
+            names = self._decode_names([info.orig_filename for info in unmarked])
+            self.packed = {names.get(info.orig_filename, info.filename): info for info in infos}
+            self.entries = dict.fromkeys(self.packed).keys()
+
+    def _decode_names(self, unmarked: list[str]) -> dict[str, str]:
+        """A ZIP archive does not say its code page, so that is the one which gives the build file's names."""
+        names, legacy = {}, {}
+        for name in unmarked:
+            raw = name.encode("cp437")
+            try:
+                names[name] = raw.decode()
+            except UnicodeDecodeError:
+                legacy[name] = raw
+        if legacy:
+            builds = (
+                self.read(entry, MAX_BUILD_FILE_BYTES) for entry in _BUILD_FILES if entry in self.entries
+            )
+            text = next(builds, b"").decode(errors="replace")
+            sample = [raw.rpartition(b"/")[2] for raw in list(legacy.values())[:20]]
+            page = max(_CODE_PAGES, key=lambda it: sum(raw.decode(it, "replace") in text for raw in sample))
+            for name, raw in legacy.items():
+                names[name] = raw.decode(page, "backslashreplace")
+                self.legacy_names[names[name]] = page
+        return names
 
     def __enter__(self) -> Self:
         return self
@@ -68,7 +100,8 @@ class ModuleFile:
         if entry not in self.entries:
             raise InputError(self.name, f"the module has no {entry}")
         if self._archive:
-            with archive_errors(self.name, entry), open_entry(self._archive, entry, self.name, limit) as file:
+            name = self.packed[entry].filename
+            with archive_errors(self.name, entry), open_entry(self._archive, name, self.name, limit) as file:
                 yield file
         else:
             check_size(self.name, entry, self._files[entry].stat().st_size, limit)
