@@ -38,6 +38,10 @@ def children(element: _Element, *class_names: str) -> list[_Element]:
     return [child for child in element if class_name(child) in class_names]
 
 
+def is_unpacked_module(folder: Path) -> bool:
+    return any((folder / entry).is_file() for entry in _BUILD_FILES)
+
+
 class ModuleFile:
     """From a path, or from bytes with a name for messages. Use it in a `with` block."""
 
@@ -48,7 +52,7 @@ class ModuleFile:
         if not isinstance(source, bytes) and Path(source).name in _BUILD_FILES and Path(source).is_file():
             source = Path(source).parent
         if isinstance(source, str | PathLike) and (folder := Path(source)).is_dir():
-            if not any((folder / entry).is_file() for entry in _BUILD_FILES):
+            if not is_unpacked_module(folder):
                 raise InputError(self.name, _NOT_A_MODULE)
             files = (path for path in folder.rglob("*") if path.is_file())
             self._files = {path.relative_to(folder).as_posix(): path for path in sorted(files)}
