@@ -15,14 +15,15 @@ MOST_PIPS = 12
 
 
 @lru_cache(maxsize=64)
-def _card(colour: str, reduced: bool, size: int) -> Image.Image:
-    pen = Pen(SIDE, SIDE, size / SIDE)
-    pen.box((0, 0, SIDE, SIDE), mix(colour, "#000000", 0.62), radius=6)
-    pen.box((1, 1, 74, 74), mix(colour, "#000000", 0.25), radius=5)
-    pen.box((1, 1, 73, 73), mix(colour, "#ffffff", 0.4), radius=5)
-    pen.box((2, 2, 73, 73), colour, radius=4.5)
+def _card(colour: str, reduced: bool, size: int, flat: bool) -> Image.Image:
+    pen, rim = Pen(SIDE, SIDE, size / SIDE), 0 if flat else 2
+    if not flat:
+        pen.box((0, 0, SIDE, SIDE), mix(colour, "#000000", 0.62), radius=6)
+        pen.box((1, 1, 74, 74), mix(colour, "#000000", 0.25), radius=5)
+        pen.box((1, 1, 73, 73), mix(colour, "#ffffff", 0.4), radius=5)
+    pen.box((rim, rim, SIDE - rim, SIDE - rim), colour, radius=0 if flat else 4.5)
     if reduced:
-        pen.box((2, 42, 73, 65), _stripe(colour))
+        pen.box((rim, 42, SIDE - rim, 65), _stripe(colour))
     return pen.image()
 
 
@@ -61,9 +62,9 @@ def _pips(steps: int, losses: int, unsure: bool, ink: str, size: int) -> Image.I
 
 
 class _Printer:
-    def __init__(self, face: Face, size: int) -> None:
+    def __init__(self, face: Face, size: int, flat: bool) -> None:
         self.face, self.scale = face, size / SIDE
-        self.image = _card(face.colour, face.losses > 0, size).copy()
+        self.image = _card(face.colour, face.losses > 0, size, flat).copy()
         self.image.alpha_composite(_symbol(face.symbol, face.colour, face.ink, face.box, size))
 
     def text(
@@ -119,8 +120,8 @@ class _Printer:
             self.text(MIDDLE + 3 * face.values.endswith(STAND_IN), 53.5, face.values, 26, 62, ink=ink)
 
 
-def draw_face(face: Face, size: int) -> Picture:
-    printer = _Printer(face, size)
+def draw_face(face: Face, size: int, flat: bool = False) -> Picture:
+    printer = _Printer(face, size, flat)
     printer.words()
     if face.steps > 1:
         pips = _pips(face.steps, face.losses, face.unsure_steps, face.ink, size)
