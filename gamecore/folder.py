@@ -5,10 +5,10 @@ from __future__ import annotations
 import re
 import tomllib
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from os import PathLike
-from pathlib import Path, PurePosixPath
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from gamecore.errors import InputError
@@ -22,6 +22,7 @@ GAME_FILE = "game.toml"
 MOST_LAYERS = 16
 MOST_TEXT_BYTES = 32 * 2**20
 MOST_FILE_BYTES = 512 * 2**20
+_LEADS_OUT = re.compile(r"^/|(^|/)\.\.(/|$)|[\\:]")
 
 
 @dataclass(eq=False)
@@ -29,20 +30,25 @@ class Folder:
     """One game folder, on disk or inside a module."""
 
     root: Path | zipfile.Path
+    _paths: dict[str, Path | zipfile.Path] = field(default_factory=dict, init=False, repr=False)
+
+    def _path(self, name: str) -> Path | zipfile.Path:
+        """Joining is slow, and a game may have thousands of pictures."""
+        if name not in self._paths:
+            self._paths[name] = self.root / name
+        return self._paths[name]
 
     def label(self, name: str) -> str:
-        return str(self.root / name)
+        return str(self._path(name))
 
     def has(self, name: str) -> bool:
         """False too for a name that leads out of the folder."""
-        path = PurePosixPath(name)
-        inside = not path.is_absolute() and ".." not in path.parts and not re.search(r"[\\:]", name)
-        return inside and (self.root / name).is_file()
+        return not _LEADS_OUT.search(name) and self._path(name).is_file()
 
     def read(self, name: str, limit: int = MOST_FILE_BYTES) -> bytes:
-        with (self.root / name).open("rb") as file:
+        with self._path(name).open("rb") as file:
             chunks, size = [], 0
-            while chunk := file.read(2**20):
+            while chunk := file.read(2**16):
                 chunks.append(chunk)
                 if (size := size + len(chunk)) > limit:
                     raise InputError(

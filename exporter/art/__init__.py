@@ -5,17 +5,22 @@ The modules that draw are imported only when a picture is not in the cache.
 
 from __future__ import annotations
 
+import hashlib
+from collections.abc import Callable
 from functools import cached_property
 from pathlib import Path
 from types import TracebackType
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from exporter.art.cache import Cache, Picture
 from exporter.art.chart_text import Page, chart_pages
 from exporter.art.styles import Styles
 from gamecore.errors import InputError
-from gamecore.layout import Layout
+from gamecore.layout import Layout, Rect
 from gamecore.model import Counter, Game
+
+if TYPE_CHECKING:
+    from PIL import Image
 
 __all__ = ["Art", "Chart", "Picture"]
 
@@ -36,6 +41,8 @@ class Art:
         self.game = game
         self.styles = Styles(game)
         self._cache = Cache(cache and cache / f"{game.id}.art")
+        self._digests: dict[bytes, bytes] = {}
+        self._decoded: tuple[Picture, Image.Image] | None = None
 
     def __enter__(self) -> Art:
         return self
@@ -69,16 +76,21 @@ class Art:
         )
         return self._cache.get(draw, "map", inputs, content)
 
-    def face(self, counter: Counter, losses: int = 0, size: int = 0) -> Picture:
-        """A counter after so many lost steps; `size` pixels wide, if not the game's own size."""
+    def face(self, counter: Counter, losses: int = 0, size: int = 0, flat: bool = False) -> Picture:
+        """A counter after so many lost steps; `size` pixels wide, if not the game's own size.
+
+        A `flat` one is square and opaque and has no rim, for card that has edges of its own.
+        """
         size = size or self.game.spec.art.counter_size
         if losses < len(counter.art):
-            return self._supplied(counter.art[losses], size)
-        return self._counter("draw_face", self.styles.face(counter, losses), size)
+            picture = self._supplied(counter.art[losses], size)
+            return self._rework("squared", picture) if flat else picture
+        return self._counter("draw_face", self.styles.face(counter, losses), size, flat)
 
-    def back(self, counter: Counter, size: int = 0) -> Picture:
+    def back(self, counter: Counter, size: int = 0, flat: bool = False) -> Picture:
         """What a hidden counter or an undrawn chit shows: the same for all of a faction."""
-        return self._counter("draw_face", self.styles.back(counter), size or self.game.spec.art.counter_size)
+        size = size or self.game.spec.art.counter_size
+        return self._counter("draw_face", self.styles.back(counter), size, flat)
 
     def badge(self, text: str, colour: str = "#333333", slot: int = 0) -> Picture:
         """A tab on a clear, counter-sized picture. Slots 0 to 3 do not overlap."""
@@ -98,18 +110,42 @@ class Art:
         supplied, charts = dict(self.game.spec.art.charts), []
         for page in chart_pages(self.game, self.styles):
             own = supplied.pop(page.id, "")
-            picture = self._supplied(own) if own else self._chart(page)
+            picture = self._supplied(own) if own else self.chart(page)
             charts.append(Chart(page.id, page.title, picture))
         extras = enumerate(supplied.items(), 1)
         return charts + [Chart(f"extra-{n}", title, self._supplied(name)) for n, (title, name) in extras]
 
-    def _chart(self, page: Page) -> Picture:
+    def chart(self, page: Page) -> Picture:
         def draw() -> Picture:
             from exporter.art.charts import draw_chart
 
             return draw_chart(page)
 
         return self._cache.get(draw, "chart", page)
+
+    def part(self, picture: Picture, area: Rect | None = None, size: int = 0, extension: str = "") -> Picture:
+        """An area of a picture, made opaque, and stretched to a square if it has a `size`."""
+        area = area or Rect(0, 0, picture.width, picture.height)
+        return self._rework("part", picture, area, size, extension or picture.extension)
+
+    def custom(self, draw: Callable[..., Picture], *inputs: object) -> Picture:
+        """Caches what a function of this package draws from inputs whose `repr` tells them apart."""
+        return self._cache.get(lambda: draw(*inputs), draw.__name__, inputs)
+
+    def _rework(self, change: str, picture: Picture, *inputs: object) -> Picture:
+        """A map is hashed and decoded once, however many parts are cut from it."""
+
+        def draw() -> Picture:
+            from exporter.art import parts
+
+            if not self._decoded or self._decoded[0] != picture:
+                self._decoded = picture, parts.pixels(picture)
+            changed: Picture = getattr(parts, change)(self._decoded[1], *inputs)
+            return changed
+
+        if picture.data not in self._digests:
+            self._digests[picture.data] = hashlib.sha256(picture.data).digest()
+        return self._cache.get(draw, change, self._digests[picture.data], inputs)
 
     def _counter(self, drawing: str, *inputs: object) -> Picture:
         def draw() -> Picture:
@@ -129,7 +165,9 @@ class Art:
 
             image = decode(file, content, width)
             if width:
-                return encode(image)
+                # A picture keeps its format only if it needed no conversion.
+                ready = content.startswith(b"\x89PNG") and image.format and image.info.keys() <= {"dpi"}
+                return Picture(content, *image.size, "png") if ready else encode(image)
             image.thumbnail((LARGEST_CHART, LARGEST_CHART))
             return encode(image, "jpg" if content.startswith(b"\xff\xd8") else "png")
 

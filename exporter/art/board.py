@@ -5,12 +5,9 @@ from itertools import count, product
 from PIL import Image, ImageDraw
 
 from exporter.art.cache import Picture
-from exporter.art.geography import read_geography
-from exporter.art.mapsheet import MapSheet
 from exporter.art.pen import Type, encode, stamp
 from exporter.art.styles import INK, NEUTRAL, PAPER, STAND_IN, Look, Styles, ink_on, mix
 from exporter.art.supplied import MOST_PIXELS, decode
-from exporter.art.swatches import swatch
 from gamecore.errors import InputError
 from gamecore.layout import BOX_TITLE, KEY_ENTRY, TITLE_ENTRIES, Layout, Rect
 from gamecore.settings import ART_FILE
@@ -30,6 +27,10 @@ def draw_board(layout: Layout, styles: Styles, file: str, content: bytes) -> Pic
     if (own := game.spec.art.map).image:
         sheet = decode(file, content, frame.width, frame.height, (own.width, own.height))
     else:
+        # These bring in numpy and shapely, which a publisher's map does not need.
+        from exporter.art.geography import read_geography
+        from exporter.art.mapsheet import MapSheet
+
         sheet = MapSheet(layout, styles, read_geography(file, content)).draw()
     image = Image.new("RGB", (layout.width, layout.height), SURROUND)
     image.paste(sheet, frame[:2], sheet if sheet.mode == "RGBA" else None)
@@ -61,6 +62,8 @@ def _heading(image: Image.Image, layout: Layout, styles: Styles) -> None:
 
 def _key(image: Image.Image, area: Rect, styles: Styles) -> None:
     """Fills the heading around the title. Regions that look alike share an entry."""
+    from exporter.art.swatches import swatch
+
     alike: dict[object, Look] = {}
     for look in styles.key:
         same = look.shape, look.colour, look.group if look.group == "region" else look.id

@@ -35,6 +35,10 @@ def separator(delimiter: str) -> re.Pattern[str]:
 
 def encode_chain(traits: Sequence[str]) -> str:
     """A piece's type or state from those of its traits, outermost first and the basic piece last."""
+    joined = "\t" + "\t".join(traits)
+    if joined.count("\t") == len(traits) and "\t\\" not in joined and "\t'" not in joined:
+        # With nothing to quote, each separator gets a backslash for each level above it.
+        return "".join([trait + "\\" * depth + "\t" for depth, trait in enumerate(traits[:-1])]) + traits[-1]
     text = traits[-1]
     for trait in reversed(traits[:-1]):
         text = encode((trait, text), "\t")
@@ -76,7 +80,7 @@ def _decode_pairs(text: str, length: int | None) -> list[str]:
 
 def _escape(token: str, delimiter: str) -> str:
     escaped = token.replace(delimiter, "\\" + delimiter)
-    if token.startswith("\\") or (token.startswith("'") and token.endswith("'")):
+    if token and (token[0] == "\\" or token[0] == token[-1] == "'"):
         return f"'{escaped}'"
     return escaped
 

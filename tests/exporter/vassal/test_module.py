@@ -115,3 +115,16 @@ def test_location_names_equal_hex_names(numbering):
         add_grid(board, game, layout)
         name_at = read_grid(board, (layout.width, layout.height))
         assert {hex: name_at(*layout.centre(hex)) for hex in game.grid.names} == game.grid.names, spec
+
+
+@pytest.mark.parametrize(
+    "scale, notes, kept", [(1, {}, True), (2, {}, False), (1, {"icc_profile": b"broken"}, False)]
+)
+def test_only_a_plain_png_of_the_right_size_is_packed_as_it_is(tmp_path, scale, notes, kept):
+    (tmp_path / "game.toml").write_text(f"format = 1\nid = 'own'\nextends = '{awkward.FOLDER}'\n", "utf-8")
+    (tmp_path / "counters.csv").write_text("id,art\nb2,own.png\n")
+    size = load_game(awkward.FOLDER).spec.art.counter_size
+    Image.new("RGB", (size * scale,) * 2, "teal").save(tmp_path / "own.png", compress_level=0, **notes)
+    packed = zipfile.ZipFile(BytesIO(module_of(tmp_path))).read("images/face-b2-0.png")
+    assert (packed == (tmp_path / "own.png").read_bytes()) == kept
+    assert Image.open(BytesIO(packed)).size == (size, size)
