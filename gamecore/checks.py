@@ -192,6 +192,9 @@ class _SettingsCheck:
         if stacking := rules.stacking:
             self.amounts(("rules", "stacking", "limit"), stacking.limit)
             self.amounts(("rules", "stacking", "size"), stacking.size, spec.values)
+            for share in (share for form in stacking.forms for share in form):
+                self.selectors(("rules", "stacking", "forms"), share.who)
+                self.amounts(("rules", "stacking", "forms"), share.limit)
             for group in stacking.apart:
                 self.selectors(("rules", "stacking", "apart"), group)
         if supply := rules.supply:

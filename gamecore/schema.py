@@ -143,6 +143,8 @@ class Dice(Sourced, kw_only=True):
     """The variable that the roll decides."""
     results: list[str] = []
     """That variable's value for each total, lowest first."""
+    menu: str = ""
+    """Dice and toolbar commands with the same menu share one drop-down button."""
 
 
 class Command(Named, kw_only=True):
@@ -152,6 +154,8 @@ class Command(Named, kw_only=True):
     who: list[str] = field(default_factory=lambda: ["unit"])
     key: str = ""
     choices: list[str] = []
+    menu: str = ""
+    """As for dice."""
 
 
 class Status(Named, kw_only=True):
@@ -251,12 +255,21 @@ class ZocRules(Sourced, kw_only=True):
     )
 
 
+class Share(Named, kw_only=True):
+    """Room in a hex for some kinds of unit."""
+
+    who: list[str] = field(default_factory=lambda: ["all"])
+    limit: Amount = 1
+
+
 class StackingRules(Sourced, kw_only=True):
     limit: Amounts = 1
     size: Amounts = 1
     """What a unit counts for, or the id of the counter value that says so."""
     apart: list[list[str]] = []
     """Groups of selectors that never share a hex."""
+    forms: list[list[Share]] = []
+    """If given, these replace `limit`: a stack must fit into the shares of one form."""
 
 
 class SupplyRules(Sourced, kw_only=True):
@@ -345,6 +358,6 @@ class GameSpec(Spec, kw_only=True):
 
 WORDING = frozenset(
     {"format", "name", "description", "version", "credit", "extends", "replaces", "note", "key"}
-    | {"origin", "origins", "turn_names", "cite", "art", "hidden_stacks"}
+    | {"origin", "origins", "turn_names", "cite", "art", "hidden_stacks", "menu"}
 )
 """Settings on which no verdict depends."""

@@ -3,9 +3,9 @@
 from collections.abc import Collection
 from itertools import pairwise
 
-from gamecore.amounts import Number, matches, shown
+from gamecore.amounts import Number, matches, number, shown
 from gamecore.model import Counter, Game
-from gamecore.schema import StackingRules
+from gamecore.schema import Share, StackingRules
 
 
 class Stacking:
@@ -13,7 +13,10 @@ class Stacking:
         self.rules = rules = game.spec.rules.stacking or StackingRules(size=0)
         units = [counter for counter in game.counters.values() if counter.kind == "unit"]
         self.size: dict[Counter, Number] = {unit: unit.amount(rules.size) or 0 for unit in units}
-        self.limit: dict[Counter, Number | None] = {unit: unit.amount(rules.limit) for unit in units}
+        self.limit: dict[Counter, Number | None] = {
+            unit: None if rules.forms else unit.amount(rules.limit) for unit in units
+        }
+        self._shares = {unit: tuple([_share(form, unit) for form in rules.forms]) for unit in units}
         self.groups: dict[Counter, frozenset[tuple[int, str]]] = {
             unit: frozenset(
                 (at, selector)
@@ -23,7 +26,10 @@ class Stacking:
             )
             for unit in units
         }
-        traits = {unit: (unit.side, self.size[unit], self.limit[unit], self.groups[unit]) for unit in units}
+        traits = {
+            unit: (unit.side, self.size[unit], self.limit[unit], self.groups[unit], self._shares[unit])
+            for unit in units
+        }
         examples = {trait: unit for unit, trait in traits.items()}
         self.kinds = list(examples.values())
         """One unit for each way of stacking."""
@@ -44,12 +50,30 @@ class Stacking:
 
     def excess(self, units: Collection[Counter]) -> str:
         """Says how these units exceed the limit of one hex; empty if they do not."""
+        if self.rules.forms:
+            excesses = [self._excess_in(form, units) for form in self._forms_for(units)]
+            return min(excesses, key=bool, default="")
         total = sum(self.size[unit] for unit in units)
         limit = min((limit for unit in units if (limit := self.limit[unit]) is not None), default=total)
         return f"{shown(total)} stacking points, and the limit is {shown(limit)}" if total > limit else ""
 
+    def _forms_for(self, units: Collection[Counter]) -> list[int]:
+        """Those that have a share for each of the units."""
+        forms = range(len(self.rules.forms))
+        return [form for form in forms if all(self._shares[unit][form] is not None for unit in units)]
+
+    def _excess_in(self, form: int, units: Collection[Counter]) -> str:
+        for at, share in enumerate(self.rules.forms[form]):
+            total = sum(self.size[unit] for unit in units if self._shares[unit][form] == at)
+            if total > number(share.limit):
+                kinds = share.name or " or ".join(share.who)
+                return f"{shown(total)} stacking points of {kinds}, and the limit is {share.limit}"
+        return ""
+
     def mixture(self, units: Collection[Counter]) -> str:
         """Names kinds among these units that may not share a hex; empty if there are none."""
+        if self.rules.forms and len(units) > 1 and not self._forms_for(units):
+            return f"{' and '.join(unit.name for unit in units)}, which never stack together"
         present = sorted(frozenset().union(*(self.groups[unit] for unit in units)))
         for (group, first), (other, second) in pairwise(present):
             if group == other:
@@ -58,3 +82,7 @@ class Stacking:
 
     def problem(self, units: Collection[Counter]) -> str:
         return self.excess(units) or self.mixture(units)
+
+
+def _share(form: list[Share], unit: Counter) -> int | None:
+    return next((at for at, share in enumerate(form) if matches(share.who, unit.words)), None)

@@ -172,9 +172,14 @@ class _Writer:
                 Block(["Mode", "Open to", "Allowance"], modes),
             ]
         if stacking := rules.stacking:
-            blocks.append(
-                Block(["Units", "Stacking limit"], self.amounts(stacking.limit, _mark(stacking, "limit")))
-            )
+            limits = [
+                [
+                    " + ".join(share.name or "; ".join(map(self.who, share.who)) for share in form),
+                    " + ".join(str(share.limit) for share in form) + _mark(stacking, "forms"),
+                ]
+                for form in stacking.forms
+            ] or self.amounts(stacking.limit, _mark(stacking, "limit"))
+            blocks.append(Block(["Units", "Stacking limit"], limits))
             if stacking.size != 1:
                 blocks.append(
                     Block(["Unit", "Counts as"], self.amounts(stacking.size, _mark(stacking, "size")))

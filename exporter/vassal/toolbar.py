@@ -29,6 +29,8 @@ class Toolbar:
     def __init__(self, root: Element, pieces: Pieces, images: Images) -> None:
         self.root, self.game, self.menus, self.images = root, pieces.game, pieces.menus, images
         self._keys = (named_key(f"toolbar.{number}") for number in count())
+        self._gathered: dict[str, list[str]] = {}
+        """The buttons of each menu that dice and commands name."""
         self._properties = add(root, "properties.GlobalProperties")
         for name in _CARRIED:
             self._property(name, "")
@@ -54,6 +56,9 @@ class Toolbar:
         for id, command in self.game.commands.items():
             if command.on == "toolbar":
                 self._add_command(id, command)
+        for name, buttons in self._gathered.items():
+            if name:
+                self._menu(as_format(name), name, buttons)
 
     def _property(self, name: str, value: str, track: Track | None = None) -> Element:
         limits = {"min": track.low, "max": track.high} if track else {}
@@ -172,7 +177,8 @@ class Toolbar:
             prompt=False,
             reportFormat=report,
         )
-        self._button(text, Intent(protocol.ROLL, id), effects, icon=self.images.icon("dice"))
+        button = self._button(text, Intent(protocol.ROLL, id), effects, icon=self.images.icon("dice"))
+        self._gathered.setdefault(dice.menu, []).append(button)
 
     def _add_variable(self, id: str, variable: Variable) -> None:
         name, buttons = variable.name or id, []
@@ -204,8 +210,8 @@ class Toolbar:
             hotkey = "" if choice else self.menus.command_keys[id]
             intent = Intent(protocol.DECLARE, id, choice=choice)
             buttons.append(self._button(text, intent, [], f"{in_format(text)} ($PlayerName$)", hotkey=hotkey))
-        if command.choices:
-            self._menu(as_format(name), name, buttons)
+        menu = command.menu or (name if command.choices else "")
+        self._gathered.setdefault(menu, []).extend(buttons)
 
 
 def _choose(subject: str, texts: dict[int, str] | dict[str, str]) -> str:

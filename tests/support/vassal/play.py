@@ -120,7 +120,8 @@ class Play:
         if units:
             self._choose(units, (command, choice))
         else:
-            menu = [plain(self.game.commands[command].name or command)] if choice else []
+            spec = self.game.commands[command]
+            menu = [plain(spec.menu or spec.name or command)] if choice or spec.menu else []
             self._press(*menu, plain(protocol.declaration_name(self.game, command, choice)))
 
     def lose_step(self, *units):
@@ -155,7 +156,7 @@ class Play:
         if values:
             faces = ",".join(str(value - spec.lowest) for value in values)
             self.vassal.engine.ask("loadDice", protocol.DICE + dice, faces)
-        self._press(plain(protocol.dice_name(dice, spec)))
+        self._press(*filter(None, [plain(spec.menu)]), plain(protocol.dice_name(dice, spec)))
 
     def attack(self, attackers, target, *values):
         """Declares each attacker and the target, and rolls the combat dice."""
