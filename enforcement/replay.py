@@ -1,6 +1,7 @@
 """Replays any VASSAL log or save, without rules, and reports the final table."""
 
 import json
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from gamecore.errors import InputError
@@ -62,8 +63,11 @@ def printable(line: str) -> str:
     return line if line.isprintable() else "".join(mark if mark.isprintable() else " " for mark in line)
 
 
-def replay(log: Source, module: Source | None = None) -> Replay:
-    """The table at the end of a log or save. Each is a path or bytes; the module names the locations."""
+def replay(log: Source, module: Source | None = None, extensions: Sequence[Source] | None = None) -> Replay:
+    """The table at the end of a log or save. Each is a path or bytes; the module names the locations.
+
+    Without `extensions`, those that VASSAL keeps beside the module are used.
+    """
     game = SavedGame(log)
     table = Table()
     steps = 0
@@ -94,20 +98,22 @@ def replay(log: Source, module: Source | None = None) -> Replay:
     ]
     turns = [Turn(*tracker) for tracker in table.turns.items()]
     result = Replay(steps, pieces, turns, table.properties, table.unknown_commands, warnings)
-    return result if module is None else _named_by_module(result, game, table, module)
+    return result if module is None else _named_by_module(result, game, table, module, extensions)
 
 
-def _named_by_module(result: Replay, game: SavedGame, table: Table, source: Source) -> Replay:
+def _named_by_module(
+    result: Replay, game: SavedGame, table: Table, source: Source, extensions: Sequence[Source] | None
+) -> Replay:
     # Imported here because a replay without a module needs no XML parser.
+    from gamecore.vassal.extensions import ExtendedModule
     from gamecore.vassal.grid import Unsupported
     from gamecore.vassal.locations import Locations
-    from gamecore.vassal.modulefile import ModuleFile
     from gamecore.vassal.turns import turn_text
 
-    with ModuleFile(source) as module:
-        warnings = dict.fromkeys(result.warnings)
+    with ExtendedModule(source, extensions) as module:
+        warnings = dict.fromkeys([*result.warnings, *module.warnings])
         name, version = module.root.get("name", ""), module.root.get("version", "")
-        if module.root.tag == "VASSAL.build.module.ModuleExtension":
+        if module.is_extension:
             raise InputError(module.name, "this is an extension; give the module that it extends")
         if (saved := game.metadata()) and (saved.name, saved.version) != (name, version):
             warnings[

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from math import floor, isfinite, sqrt
+from typing import NamedTuple
 
 from lxml.etree import _Element
 
@@ -19,6 +20,49 @@ _MAX_LEADING_ZEROS = 20
 
 class Unsupported(Exception):
     """The engine has a name for the point, but we cannot tell which. The text says why."""
+
+
+class Outline(NamedTuple):
+    corners: Sequence[Point]
+    left: int
+    top: int
+    right: int
+    bottom: int
+
+    @classmethod
+    def of(cls, corners: Sequence[Point]) -> "Outline":
+        xs, ys = zip(*corners, strict=True)
+        return cls(corners, min(xs), min(ys), max(xs), max(ys))
+
+    @classmethod
+    def parse(cls, path: str) -> "Outline | None":
+        """From "x,y;x,y;...". None if that is empty. Raises ValueError."""
+        pairs = (pair.split(",") for pair in path.split(";") if pair.strip())
+        corners = [(int(x), int(y)) for x, y in pairs]
+        return cls.of(corners) if corners else None
+
+    @property
+    def size(self) -> Size:
+        return self.right - self.left, self.bottom - self.top
+
+    def holds(self, x: int, y: int) -> bool:
+        """The even-odd rule. As in Java, only the left and top edges are inside."""
+        corners, left, top, right, bottom = self
+        inside = False
+        if left <= x < right and top <= y < bottom:
+            for (x1, y1), (x2, y2) in zip(corners, [*corners[1:], corners[0]], strict=True):
+                if (y1 > y) != (y2 > y) and x - x1 < (y - y1) * (x2 - x1) / (y2 - y1):
+                    inside = not inside
+        return inside
+
+
+def read_zones(grid: _Element) -> list[tuple[_Element, Outline]]:
+    """The zones of a zoned grid. The first that holds a point names it."""
+    try:
+        outlines = [(zone, Outline.parse(zone.get("path", ""))) for zone in children(grid, "Zone")]
+    except ValueError:
+        raise Unsupported("a zone's outline is not a list of points") from None
+    return [(zone, outline) for zone, outline in outlines if outline]
 
 
 def read_grid(container: _Element, size: Size) -> Grid:
@@ -57,7 +101,7 @@ def _unsupported(reason: str) -> Grid:
     return refuse
 
 
-def _flag(element: _Element, attribute: str, default: str = "false") -> bool:
+def flag(element: _Element, attribute: str, default: str = "false") -> bool:
     return element.get(attribute, default).lower() == "true"
 
 
@@ -72,14 +116,19 @@ def _spacing(grid: _Element, attribute: str, default: float) -> float:
     return value
 
 
-def _hex_cells(grid: _Element, numbering: _Element, size: Size) -> Callable[[int, int], Point]:
+def hex_geometry(grid: _Element) -> tuple[float, float, float, float]:
+    """`x0`, `y0`, `dx` and `dy`, which a sideways grid applies with x and y swapped."""
     dy = _spacing(grid, "dy", 64)
-    dx = _spacing(grid, "dx", sqrt(3) / 2 * dy)
-    x0, y0 = number(grid, "x0", 0), number(grid, "y0", 32)
-    sideways, stagger = _flag(grid, "sideways"), _flag(numbering, "stagger", "true")
+    return number(grid, "x0", 0), number(grid, "y0", 32), _spacing(grid, "dx", sqrt(3) / 2 * dy), dy
+
+
+def hex_cells(grid: _Element, numbering: _Element, size: Size) -> Callable[[int, int], Point]:
+    """Gives a point's column and row, before the numbering's offsets."""
+    x0, y0, dx, dy = hex_geometry(grid)
+    sideways, stagger = flag(grid, "sideways"), flag(numbering, "stagger", "true")
     # The engine divides the height by dx and the width by dy, whichever way the grid lies.
     last_column, last_row = _nearest(size[0] / dy), _nearest(size[1] / dx)
-    columns_descend, rows_descend = _flag(numbering, "hDescend"), _flag(numbering, "vDescend")
+    columns_descend, rows_descend = flag(numbering, "hDescend"), flag(numbering, "vDescend")
     if sideways:
         last_column, last_row = last_row, last_column
         columns_descend, rows_descend = rows_descend, columns_descend
@@ -103,8 +152,8 @@ def _square_cells(grid: _Element, numbering: _Element, size: Size) -> Callable[[
         # The engine rounds the row towards zero, but not the column.
         column, row = _nearest((x - x0) / dx), int((y - y0) / dy + 0.5)
         return (
-            _nearest(size[0] / dx) - column if _flag(numbering, "hDescend") else column,
-            _nearest(size[1] / dy) - row if _flag(numbering, "vDescend") else row,
+            _nearest(size[0] / dx) - column if flag(numbering, "hDescend") else column,
+            _nearest(size[1] / dy) - row if flag(numbering, "vDescend") else row,
         )
 
     return cell
@@ -119,7 +168,7 @@ def _numbered(grid: _Element, size: Size) -> Grid:
     template = numbering.get("locationFormat", "$gridLocation$")
     if not can_fill(template, "gridLocation", "row", "column"):
         return _unsupported("its location format needs the engine to evaluate it")
-    cell = (_hex_cells if class_name(grid) == "HexGrid" else _square_cells)(grid, numbering, size)
+    cell = (hex_cells if class_name(grid) == "HexGrid" else _square_cells)(grid, numbering, size)
 
     def name(x: int, y: int) -> str:
         column, row = (_label(numbering, axis, index) for axis, index in zip("hv", cell(x, y), strict=True))
@@ -155,24 +204,14 @@ def _regions(grid: _Element) -> Grid:
 
 def _zones(grid: _Element, size: Size) -> Grid:
     background = read_grid(grid, size)
-    zones = []
-    for zone in children(grid, "Zone"):
-        if corners := _corners(zone):
-            xs, ys = zip(*corners, strict=True)
-            box = min(xs), min(ys), max(xs), max(ys)
-            own_size = box[2] - box[0], box[3] - box[1]
-            zones.append(
-                (
-                    zone,
-                    box,
-                    corners,
-                    background if _flag(zone, "useParentGrid") else read_grid(zone, own_size),
-                )
-            )
+    zones = [
+        (zone, outline, background if flag(zone, "useParentGrid") else read_grid(zone, outline.size))
+        for zone, outline in read_zones(grid)
+    ]
 
     def name(x: int, y: int) -> str | None:
-        for zone, (left, top, right, bottom), corners, zone_grid in zones:
-            if left <= x < right and top <= y < bottom and _contains(corners, x, y):
+        for zone, outline, zone_grid in zones:
+            if outline.holds(x, y):
                 template = zone.get("locationFormat", "$name$")
                 if not can_fill(template, "name", "gridLocation"):
                     raise Unsupported("a zone's location format needs the engine to evaluate it")
@@ -181,20 +220,3 @@ def _zones(grid: _Element, size: Size) -> Grid:
         return background(x, y)
 
     return name
-
-
-def _corners(zone: _Element) -> list[Point]:
-    pairs = (pair.split(",") for pair in zone.get("path", "").split(";") if pair.strip())
-    try:
-        return [(int(x), int(y)) for x, y in pairs]
-    except ValueError:
-        raise Unsupported("a zone's outline is not a list of points") from None
-
-
-def _contains(corners: Sequence[Point], x: int, y: int) -> bool:
-    """The even-odd rule. As in Java, left and top edges are inside, and right and bottom edges outside."""
-    inside = False
-    for (x1, y1), (x2, y2) in zip(corners, [*corners[1:], corners[0]], strict=True):
-        if (y1 > y) != (y2 > y) and x - x1 < (y - y1) * (x2 - x1) / (y2 - y1):
-            inside = not inside
-    return inside

@@ -18,6 +18,7 @@ Role = Literal["face", "layer", "mask", "trait", "board", "chart", "die", "icon"
 _IMG_TAG = re.compile(r"""<img\s[^<>]*?src\s*=\s*["']?([^"'<>]+?)["'>]""", re.IGNORECASE)
 _PICTURE_ATTRIBUTE = re.compile(r"(icon|image)(name)?$", re.IGNORECASE)
 _COMPONENT_ROLES: dict[str, Role] = {"Board": "board", "Chart": "chart", "SpecialDieFace": "die"}
+_SHAPE_IMAGE = re.compile(r"[;,]n([^,]+)|;d[^N]*N (.+)")
 _MAX_MARKER_DEPTH = 20
 
 
@@ -84,8 +85,7 @@ def _type_images(trait_type: str, depth: int) -> tuple[TraitImage, ...]:
     elif kind == "markmoved":
         found = [TraitImage(padded[1], "trait")]
     elif kind in ("nonRect", "nonRect2"):
-        shape = decode(padded[1 if kind == "nonRect" else 2], ",")[0]
-        found = [TraitImage(shape[1:], "trait")] if shape.startswith("n") else []
+        found = [TraitImage(old or new, "trait") for old, new in _SHAPE_IMAGE.findall(trait_type)]
     elif kind in ("placemark", "replace") and depth < _MAX_MARKER_DEPTH:
         found = [image for inner in read_traits(padded[3]) for image in _type_images(inner.type, depth + 1)]
     elif "<" in trait_type:

@@ -13,25 +13,43 @@ OFFBOARD = "offboard"
 MAX_BOARDS_ON_A_MAP = 1000
 
 
-class _Board(NamedTuple):
+class Board(NamedTuple):
+    """A board as it lies on a map."""
+
     place: BoardPlace
     corner: Point
     size: Size
-    grid: Grid
+    element: _Element
+
+    def to_map(self, x: float, y: float) -> tuple[float, float]:
+        x, y = (self.size[0] - x, self.size[1] - y) if self.place.reversed else (x, y)
+        return self.corner[0] + x, self.corner[1] + y
+
+    def from_map(self, x: int, y: int) -> Point | None:
+        """None for a point that is off this board."""
+        (width, height), x, y = self.size, x - self.corner[0], y - self.corner[1]
+        if not (0 <= x < width and 0 <= y < height):
+            return None
+        return (width - x, height - y) if self.place.reversed else (x, y)
 
 
 class _Layout(NamedTuple):
-    boards: list[_Board]
+    boards: list[tuple[Board, Grid]]
     decks: dict[Point, str]
 
 
 class Locations:
-    """`boards` is what a table says is in use on each map; a map that it omits has its default boards."""
+    """`boards` is what a table says is in use on each map; a map that it omits has its default boards.
 
-    def __init__(self, module: ModuleFile, boards: Mapping[str, Sequence[BoardPlace]]) -> None:
-        self._module = module
+    With an `assumed_size`, a board whose picture cannot be measured is taken to be that large.
+    """
+
+    def __init__(
+        self, module: ModuleFile, boards: Mapping[str, Sequence[BoardPlace]], assumed_size: Size | None = None
+    ) -> None:
+        self._module, self._assumed_size = module, assumed_size
         # Every kind of map, private or custom, has a board picker.
-        maps = [
+        maps = self.maps = [
             element
             for element in module.root.iter()
             if element.get("mapName") and _picker(element) is not None
@@ -57,14 +75,23 @@ class Locations:
             raise Unsupported(layout)
         if (x, y) in layout.decks:
             return layout.decks[x, y]
-        for place, (left, top), (width, height), grid in layout.boards:
-            across, down = x - left, y - top
-            if 0 <= across < width and 0 <= down < height:
-                name = grid(width - across, height - down) if place.reversed else grid(across, down)
+        for board, grid in layout.boards:
+            if point := board.from_map(x, y):
+                name = grid(*point)
                 return OFFBOARD if name is None else name
         return OFFBOARD
 
     def _lay_out(self, map_id: str) -> _Layout:
+        boards, window = self.boards(map_id), self._maps[map_id]
+        sizes = {board.element: board.size for board in boards}
+        named = {element: read_grid(element, size) for element, size in sizes.items()}
+        decks = [
+            (start_point(window, boards, deck), deck.get("name", "")) for deck in children(window, "DrawPile")
+        ]
+        return _Layout([(board, named[board.element]) for board in boards], dict(reversed(decks)))
+
+    def boards(self, map_id: str) -> list[Board]:
+        """Those in use on a map. Raises Unsupported."""
         window = self._maps.get(map_id)
         picker = None if window is None else _picker(window)
         if window is None or picker is None:
@@ -76,9 +103,8 @@ class Locations:
         if any(place.name not in known for place in places):
             raise Unsupported("the module lacks one of its boards")
         sizes = {name: self._size(known[name]) for name in {place.name for place in places}}
-        grids = {name: read_grid(known[name], size) for name, size in sizes.items()}
         slots = {(place.column, place.row): sizes[place.name] for place in places}
-        edge = int(number(window, "edgeWidth", 0)), int(number(window, "edgeHeight", 0))
+        edge = _edge(window)
         boards = []
         for place in places:
             left = sum(
@@ -87,17 +113,20 @@ class Locations:
             top = sum(
                 size[1] for (column, row), size in slots.items() if column == place.column and row < place.row
             )
-            boards.append(
-                _Board(place, (edge[0] + left, edge[1] + top), sizes[place.name], grids[place.name])
-            )
-        return _Layout(boards, _decks(window, boards, edge))
+            boards.append(Board(place, (edge[0] + left, edge[1] + top), sizes[place.name], known[place.name]))
+        return boards
 
     def _size(self, board: _Element) -> Size:
         if not (image := board.get("image")):
             return int(number(board, "width", 500)), int(number(board, "height", 500))
-        if size := self._module.image_size(image):
+        if size := self._module.image_size(image) or self._assumed_size:
             return size
         raise Unsupported(f"the size of the board picture {image} cannot be read")
+
+
+def boards_of(window: _Element) -> list[_Element]:
+    """Every board that a map offers."""
+    return [] if (picker := _picker(window)) is None else children(picker, "Board")
 
 
 def _picker(window: _Element) -> _Element | None:
@@ -113,12 +142,12 @@ def _default_boards(picker: _Element, names: list[str]) -> Sequence[BoardPlace]:
     return [BoardPlace(name) for name in names]
 
 
-def _decks(window: _Element, boards: list[_Board], edge: Point) -> dict[Point, str]:
-    corners = {board.place.name: board.corner for board in reversed(boards)}
-    decks: dict[Point, str] = {}
-    for deck in children(window, "DrawPile"):
-        left, top = corners.get(deck.get("owningBoard", ""), edge)
-        decks.setdefault(
-            (left + int(number(deck, "x", 0)), top + int(number(deck, "y", 0))), deck.get("name", "")
-        )
-    return decks
+def _edge(window: _Element) -> Point:
+    return int(number(window, "edgeWidth", 0)), int(number(window, "edgeHeight", 0))
+
+
+def start_point(window: _Element, boards: Sequence[Board], pile: _Element) -> Point:
+    """Where a deck or an at-start stack lies on its map."""
+    owner = pile.get("owningBoard")
+    left, top = next((board.corner for board in boards if board.place.name == owner), _edge(window))
+    return left + int(number(pile, "x", 0)), top + int(number(pile, "y", 0))

@@ -76,6 +76,13 @@ class Table:
         except MalformedCommand as error:
             raise step.error(str(error)) from None
 
+    def concerned(self, step: Step) -> set[str]:
+        """The ids that a step's commands name, with the present members of any stack among them."""
+        ids = {leaf.split("/", 2)[1] for leaf in step.leaves if leaf[:2] in ("M/", "D/", "+/", "-/")}
+        return ids.union(
+            *([piece.id for piece in self._stacks[id].members] for id in ids if id in self._stacks)
+        )
+
     def _add(self, command: Add) -> None:
         piece_id, piece_type, state = command
         if piece_id == "null":  # The engine makes up an id, so no later command can name this piece.

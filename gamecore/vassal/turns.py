@@ -11,24 +11,46 @@ _LEVELS = ("CounterTurnLevel", "ListTurnLevel")
 _LEVEL_FIELDS = [f"level{depth}" for depth in range(1, 16)]
 
 
+def trackers(root: _Element) -> dict[str, _Element]:
+    """By the ids that logs give them."""
+    found = root.iter("VASSAL.build.module.turn.TurnTracker")
+    return {f"TurnTracker{index}": element for index, element in enumerate(found)}
+
+
+def levels_of(parent: _Element) -> list[_Element]:
+    return children(parent, *_LEVELS)
+
+
+def list_items(level: _Element) -> list[str] | None:
+    """None for a level that counts."""
+    return decode(level.get("list", ""), ",") if class_name(level) == "ListTurnLevel" else None
+
+
+def read_state(state: str) -> list[tuple[int, str]]:
+    """From the outermost level inwards: which of the levels at that depth is active, and its number."""
+    active, *states = decode(state, "|")
+    path = []
+    while 0 <= (index := whole_number(active)) < len(states) and len(path) < len(_LEVEL_FIELDS):
+        fields = decode(states[index], ";")
+        path.append((index, fields[0]))
+        active, states = "".join(fields[1:2]), fields[4:]
+    return path
+
+
 def turn_text(root: _Element, tracker_id: str, state: str) -> str | None:
     """What the tracker shows, or None if the module lacks it. A format that needs the engine is ignored."""
-    trackers = root.iter("VASSAL.build.module.turn.TurnTracker")
-    tracker = {f"TurnTracker{index}": element for index, element in enumerate(trackers)}.get(tracker_id)
-    if tracker is None:
+    level = tracker = trackers(root).get(tracker_id)
+    if level is None or tracker is None:
         return None
-    active, *states = decode(state, "|")
     texts = []
-    levels = children(tracker, *_LEVELS)
-    while 0 <= (index := whole_number(active)) < min(len(levels), len(states)):
+    for index, value in read_state(state):
+        if index >= len(levels := levels_of(level)):
+            break
         level = levels[index]
-        fields = decode(states[index], ";")
-        value, active, states = fields[0], "".join(fields[1:2]), fields[4:]
-        if class_name(level) == "ListTurnLevel":
-            value = dict(enumerate(decode(level.get("list", ""), ","))).get(whole_number(value), "")
+        if (items := list_items(level)) is not None:
+            value = dict(enumerate(items)).get(whole_number(value), "")
         template = level.get("turnFormat", "$value$")
         texts.append(fill(template, {"value": value}) if can_fill(template, "value") else value)
-        levels = children(level, *_LEVELS)
     template = tracker.get("turnFormat", "$level1$ $level2$ $level3$ $level4$")
     if not can_fill(template, *_LEVEL_FIELDS):
         return " ".join(texts)

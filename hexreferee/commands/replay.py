@@ -10,15 +10,24 @@ import click
     type=click.Path(path_type=Path),
     help="The .vmod, or its unpacked folder. It gives hexes and phases their names.",
 )
+@click.option(
+    "--extension",
+    "extensions",
+    multiple=True,
+    type=click.Path(path_type=Path),
+    help="An extension of the module. Can be repeated. By default, those in its _ext folder are used.",
+)
 @click.option("--format", "form", type=click.Choice(["text", "json"]), default="text", show_default=True)
-def command(log: Path, module: Path | None, form: str) -> None:
+def command(log: Path, module: Path | None, extensions: tuple[Path, ...], form: str) -> None:
     """Show the table at the end of any VASSAL log or save, without judging it.
 
     Example: hexreferee replay turn-3.vlog --module game.vmod
     """
     from enforcement.replay import printable, replay
 
-    result = replay(log, module)
+    if extensions and not module:
+        raise click.UsageError("--extension needs --module")
+    result = replay(log, module, extensions or None)
     click.echo(result.as_json() if form == "json" else result.as_text())
     for warning in result.warnings:
         click.echo(f"Warning: {printable(warning)}", err=True)
