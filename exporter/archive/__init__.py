@@ -1,0 +1,1 @@
+"""The counter archive: slices scans, catalogues art, compares it and puts it back into modules."""

@@ -1,0 +1,1 @@
+"""Finds the counters on a scanned sheet and cuts them out."""
