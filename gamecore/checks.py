@@ -117,6 +117,11 @@ class _SettingsCheck:
         for group in ("commands", "statuses"):
             for id, entry in getattr(spec, group).items():
                 self.selectors((group, id, "who"), entry.who)
+        self.selectors(("concealed",), spec.concealed)
+        for id, status in spec.statuses.items():
+            if status.until:
+                phases = [phase.id for phase in spec.sequence.phases]
+                self.known(("statuses", id, "until"), "phase", status.until, phases)
         for id, dice in spec.dice.items():
             if dice.sets:
                 self.known(("dice", id, "sets"), "variable", dice.sets, spec.variables)

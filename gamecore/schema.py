@@ -163,6 +163,8 @@ class Status(Named, kw_only=True):
 
     who: list[str] = field(default_factory=lambda: ["unit"])
     key: str = ""
+    until: str = ""
+    """A phase. As it begins, the status goes off on every counter."""
 
 
 class Phase(Named, kw_only=True):
@@ -334,6 +336,8 @@ class GameSpec(Spec, kw_only=True):
     ruleset: str = ""
     hidden_stacks: bool = False
     """Players see only the top unit of an enemy stack until they attack it."""
+    concealed: list[str] = []
+    """Selectors of the counters that their owner may turn face down."""
     grid: GridSpec = field(default_factory=GridSpec)
     sides: dict[str, Named] = {}
     factions: dict[str, Faction] = {}
@@ -358,6 +362,6 @@ class GameSpec(Spec, kw_only=True):
 
 WORDING = frozenset(
     {"format", "name", "description", "version", "credit", "extends", "replaces", "note", "key"}
-    | {"origin", "origins", "turn_names", "cite", "art", "hidden_stacks", "menu"}
+    | {"origin", "origins", "turn_names", "cite", "art", "hidden_stacks", "concealed", "menu"}
 )
 """Settings on which no verdict depends."""
