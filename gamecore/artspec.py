@@ -96,6 +96,15 @@ class CounterStyle(Style, kw_only=True):
     """Small text at the top right, in the same form."""
 
 
+class StatusStyle(Style, kw_only=True):
+    label: str = ""
+    colour: Colour = ""
+    slot: Annotated[int, Meta(ge=0, le=12)] | None = None
+    """0 to 3 are the corners; 4 to 12 fill the lower half in three rows."""
+    veil: bool = False
+    """Shades the upper half of the counter, in place of a tab."""
+
+
 class MapImage(Style, kw_only=True):
     """A publisher's own map, measured in its pixels."""
 
@@ -122,5 +131,8 @@ class ArtSpec(Style, kw_only=True):
     regions: dict[str, RegionStyle] = {}
     counters: dict[str, CounterStyle] = {}
     """By selector."""
+    statuses: dict[str, StatusStyle] = {}
+    boxes: dict[str, str] = {}
+    """For a box that lies on the map, the block of hexes that it covers, such as "4112..4414"."""
     charts: dict[str, str] = {}
     """A publisher's picture for a chart id, or for the title of an extra chart."""

@@ -20,7 +20,7 @@ from gamecore.stacking import Stacking
 _ID = re.compile(r"[a-z0-9][a-z0-9_-]*")
 _DECLARATIONS = (
     *("sides", "factions", "terrain", "features", "hexsides", "regions", "boxes", "values", "variables"),
-    *("tracks", "dice", "commands", "statuses", "tables", "options", "scenarios"),
+    *("tracks", "dice", "commands", "statuses", "tables", "options", "supplied", "scenarios"),
 )
 
 
@@ -220,17 +220,21 @@ class _SettingsCheck:
     def art(self) -> None:
         art = self.spec.art
         self.selectors(("art", "counters"), art.counters)
-        for group in ("terrain", "hexsides", "features", "regions", "counters"):
+        for group in ("terrain", "hexsides", "features", "regions", "statuses", "counters"):
             for id, style in getattr(art, group).items():
                 keys = ("art", group, id)
                 if group != "counters":
-                    self.known(keys, group.rstrip("s"), id, getattr(self.spec, group))
+                    self.known(keys, re.sub("s$|(?<=us)es$", "", group), id, getattr(self.spec, group))
                 for key in ("colour", "ink", "box"):
                     if (colour := getattr(style, key, "")) and not COLOUR.fullmatch(colour):
                         self.fault((*keys, key), f'{colour!r} is not a colour; write one like "#b8302a"')
                 for key in ("values", "corner"):
                     for name in FIELD.findall(getattr(style, key, None) or ""):
                         self.known((*keys, key), "counter value", name, self.spec.values)
+        for id, block in art.boxes.items():
+            self.known(("art", "boxes", id), "box", id, self.spec.boxes)
+            if not all(map(self.game.grid.find, block.split(".."))):
+                self.fault(("art", "boxes", id), f"{block!r} is not a block of hexes such as 0101..0302")
         pictures = {("map", "image"): art.map.image} | {
             ("charts", id): name for id, name in art.charts.items()
         }

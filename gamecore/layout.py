@@ -66,6 +66,7 @@ class Layout:
         self.frame = self._fit_image() if game.spec.art.map.image else self._fit_drawing()
         """The map itself."""
         self.boxes = self._pack_boxes(self.frame.bottom + MARGIN)
+        self.boxes |= {id: self._cover(block) for id, block in game.spec.art.boxes.items()}
         self.height = max(rect.bottom for rect in (self.frame, *self.boxes.values())) + MARGIN
 
     def _turned(self, x: float, y: float) -> Point:
@@ -113,7 +114,16 @@ class Layout:
             expected = {"dead": owned, "holding": min(owned // 2, 16), "removed": min(owned // 4, 12)}
             wanted = 1 if box.kind == "cup" else max(placed[id], expected.get(box.kind, 0), 1)
             capacities[id] = min(wanted, MOST_SLOTS)
-        return capacities
+        return {id: slots for id, slots in capacities.items() if id not in game.spec.art.boxes}
+
+    def _cover(self, block: str) -> Rect:
+        """Blocks that touch leave an even gap, whatever the stagger."""
+        cells = (self.grid.cells[self.grid.find(name) or 0] for name in block.split(".."))
+        columns, rows = zip(*cells, strict=True)
+        (x, y), (wide, tall) = self._turned(self.x0, self.y0), self._turned(self.dx, self.dy)
+        left, top = x + (min(columns) - 0.5) * wide, y + (min(rows) - 0.5) * tall
+        width, height = (max(columns) - min(columns) + 1) * wide, (max(rows) - min(rows) + 1) * tall
+        return Rect(round(left), round(top), round(width) - BOX_PADDING, round(height) - BOX_PADDING)
 
     def _pack_boxes(self, top: int) -> dict[str, Rect]:
         """Shelves of boxes, as low as will fit, each spread over the board's width."""

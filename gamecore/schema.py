@@ -201,6 +201,12 @@ class Option(Named, kw_only=True):
     description: str = ""
 
 
+class Supplied(Sourced, kw_only=True):
+    """A rule that the game's source lacks, supplied so that the game can be played."""
+
+    text: str = ""
+
+
 class ScenarioSpec(Sourced, kw_only=True):
     description: str = ""
     setup: list[str] = []
@@ -338,6 +344,8 @@ class GameSpec(Spec, kw_only=True):
     """Players see only the top unit of an enemy stack until they attack it."""
     concealed: list[str] = []
     """Selectors of the counters that their owner may turn face down."""
+    how_to_play: list[str] = []
+    """The game's own steps for the module's help."""
     grid: GridSpec = field(default_factory=GridSpec)
     sides: dict[str, Named] = {}
     factions: dict[str, Faction] = {}
@@ -355,6 +363,7 @@ class GameSpec(Spec, kw_only=True):
     sequence: Sequence = field(default_factory=Sequence)
     tables: dict[str, TableSpec] = {}
     options: dict[str, Option] = {}
+    supplied: dict[str, Supplied] = {}
     scenarios: dict[str, ScenarioSpec] = {}
     rules: Rules = field(default_factory=Rules)
     art: ArtSpec = field(default_factory=ArtSpec)
@@ -363,5 +372,6 @@ class GameSpec(Spec, kw_only=True):
 WORDING = frozenset(
     {"format", "name", "description", "version", "credit", "extends", "replaces", "note", "key"}
     | {"origin", "origins", "turn_names", "cite", "art", "hidden_stacks", "concealed", "menu"}
+    | {"how_to_play", "supplied"}
 )
 """Settings on which no verdict depends."""

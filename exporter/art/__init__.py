@@ -93,8 +93,12 @@ class Art:
         return self._counter("draw_face", self.styles.back(counter), size, flat)
 
     def badge(self, text: str, colour: str = "#333333", slot: int = 0) -> Picture:
-        """A tab on a clear, counter-sized picture. Slots 0 to 3 do not overlap."""
+        """A tab on a clear, counter-sized picture. Slots 0 to 3 do not overlap, nor do 4 to 12."""
         return self._counter("draw_badge", text, colour, slot, self.game.spec.art.counter_size)
+
+    def veil(self, text: str, colour: str) -> Picture:
+        """A shade over the upper half of a clear, counter-sized picture."""
+        return self._counter("draw_veil", text, colour, self.game.spec.art.counter_size)
 
     def icon(self, name: str, size: int = 24) -> Picture:
         """A toolbar icon; a name that has no drawing gives its initials."""

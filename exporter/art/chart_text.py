@@ -1,6 +1,7 @@
 """What the charts say, worked out from the game's data. Draws nothing."""
 
 import re
+from itertools import compress
 from typing import NamedTuple
 
 from exporter.art.styles import DERIVED, STAND_IN, Look, Styles, origin_mark
@@ -95,9 +96,12 @@ class _Writer:
             )
         movers = ["Movement cost" if key == "all" else f"{self.who(key)} cost" for key in selectors]
         headings = ["Terrain", *movers, "Combat shift", "Other effects"]
-        width = len(headings) - (not any(row[-1] for row in rows))
-        block = Block(headings[:width], [row[:width] for row in rows], tuple(look for look, _ in entries))
-        return _page("terrain", "Terrain Effects", [block], "A shift to the left favours the defender.")
+        shifts = any(entry.shift for _, entry in entries)
+        wanted = [True, *(True for _ in movers), shifts, any(row[-1] for row in rows)]
+        headings, *rows = (list(compress(row, wanted)) for row in (headings, *rows))
+        block = Block(headings, rows, tuple(look for look, _ in entries))
+        note = "A shift to the left favours the defender." if shifts else ""
+        return _page("terrain", "Terrain Effects", [block], note)
 
     def implied(self, selector: str) -> frozenset[str]:
         """A selector's words, with the side of any faction among them."""

@@ -130,10 +130,24 @@ def draw_face(face: Face, size: int, flat: bool = False) -> Picture:
 
 
 def draw_badge(text: str, colour: str, slot: int, size: int) -> Picture:
-    """Tabs lie at the corners, clear of the symbol and of a single value."""
+    """Tabs lie at the corners, clear of the symbol and of a single value, or else fill the lower half."""
     pen = Pen(SIDE, SIDE, size / SIDE)
+    if slot > 3:
+        row, column = divmod(slot - 4, 3)
+        left, top = column * 25, 42 + row * 11
+        pen.box((left, top, left + 25, top + 11), colour, "#ffffff", 0.7, 3)
+        pen.text(left + 12.5, top + 5.6, text, 10, ink_on(colour), 23)
+        return encode(pen.image())
     width = min(32 if slot < 2 else 30, max(14, Type(10, weight=700).width(text) + 7))
     left, top = (SIDE - width if slot % 2 == 0 else 0), (0 if slot < 2 else 62)
     pen.box((left, top, left + width, top + 13), colour, "#ffffff", 1, 4)
     pen.text(left + width / 2, top + 6.6, text, 10, ink_on(colour), width - 3)
+    return encode(pen.image())
+
+
+def draw_veil(text: str, colour: str, size: int) -> Picture:
+    pen = Pen(SIDE, SIDE, size / SIDE)
+    pen.box((0, 0, SIDE, 42), mix(colour, colour, 0) + "60", radius=6)
+    pen.box((0, 0, SIDE, 12), colour, radius=5)
+    pen.text(MIDDLE, 6.2, text, 11, ink_on(colour), 68)
     return encode(pen.image())

@@ -32,6 +32,11 @@ def help_page(game: Game) -> bytes:
         _list("ul", _habits(game)),
         "<h2>Scenarios</h2>" * bool(spec.scenarios),
         _table((), ((it.name or id, it.description) for id, it in spec.scenarios.items())),
+        "<h2>Rules that the source lacks</h2>" * bool(spec.supplied),
+        _table(
+            ("Rule", "As played here", "Origin"),
+            ((it.name or id, it.text, it.origin) for id, it in spec.supplied.items()),
+        ),
         "<h2>Where the values come from</h2>",
         _paragraphs(
             "A printed value is in the published game. A derived one was worked out from another source, and "
@@ -64,6 +69,7 @@ def _steps(game: Game) -> Iterator[str]:
             f"Then press {roll}."
         )
         yield "Take losses with Lose a step, which also eliminates a unit. Retreat and advance by dragging."
+    yield from game.spec.how_to_play
     yield "Press Next phase at the end of every phase, even one in which you did nothing."
     yield "Choose File > End Logfile and send the file. Your opponent steps to its end, and logs from there."
     yield "Check the logs with: hexreferee audit turn-1.vlog turn-2.vlog"

@@ -3,6 +3,7 @@
 import io
 
 from exporter.art import Art, Picture
+from gamecore.artspec import StatusStyle
 from gamecore.binding import pieces
 from gamecore.binding.pieces import ATTACKER, ROLE_IMAGES, ROLES, TARGET, Pieces
 
@@ -43,8 +44,12 @@ class Images:
             self._keep(ROLE_IMAGES[role], _framed(badge, colour) if role < ROLES else badge)
         self._keep(pieces.MOVED_IMAGE, art.badge("Moved", _MOVED_COLOUR, 1))
         for at, (id, status) in enumerate(game.spec.statuses.items()):
-            colour = _STATUS_COLOURS[at % len(_STATUS_COLOURS)]
-            self._keep(pieces.status_image(id), art.badge(status.name or id, colour, 2 + at % 2))
+            style = game.spec.art.statuses.get(id, StatusStyle())
+            text = style.label or status.name or id
+            colour = style.colour or _STATUS_COLOURS[at % len(_STATUS_COLOURS)]
+            slot = 2 + at % 2 if style.slot is None else style.slot
+            badge = art.veil(text, colour) if style.veil else art.badge(text, colour, slot)
+            self._keep(pieces.status_image(id), badge)
 
 
 def _framed(badge: Picture, colour: str) -> Picture:
