@@ -1,6 +1,6 @@
 """Builds games for tabletops.
 
-A target is a function `(game, art) -> {file name: bytes}`, found by the entry point group
+A target is a function `(game, art, options) -> {file name: bytes}`, found by the entry point group
 `hexreferee.targets`. The targets of one build share one `Art`, so each picture is drawn once.
 """
 
@@ -8,8 +8,10 @@ from collections.abc import Callable, Iterable, Mapping
 from importlib.metadata import entry_points
 from os import PathLike
 from pathlib import Path
+from typing import Unpack
 
 from exporter.art import Art
+from exporter.options import Choices, Options
 from gamecore.errors import InputError
 from gamecore.faults import suggestion
 from gamecore.files import write_atomically
@@ -19,7 +21,7 @@ from gamecore.model import Game
 TARGET_GROUP = "hexreferee.targets"
 ART_CACHE = ".art-cache"
 
-Target = Callable[[Game, Art], Mapping[str, bytes]]
+Target = Callable[[Game, Art, Options], Mapping[str, bytes]]
 
 
 def find_target(name: str) -> Target:
@@ -34,25 +36,32 @@ def build(
     game: Game | str | PathLike[str],
     out: str | PathLike[str] = "build",
     targets: Iterable[str] | str = "vassal",
+    **choices: Unpack[Choices],
 ) -> list[Path]:
     """Builds a game, a bundled game's name or a folder into `out`, and returns the files written.
 
-    If any target fails, no package is replaced.
+    The choices are `base_url`, `paper` and `counter_mm`. If any target fails, no package is replaced.
     """
     makers = [find_target(name) for name in ([targets] if isinstance(targets, str) else targets)]
     game = game if isinstance(game, Game) else load_game(game)
     folder = Path(out)
+    options = Options(out=folder, **choices)
     with Art(game, folder / ART_CACHE) as art:
-        files = {folder / name: content for make in makers for name, content in make(game, art).items()}
+        files = {
+            folder / name: content for make in makers for name, content in make(game, art, options).items()
+        }
     for path, content in files.items():
         write_atomically(path, content)
     return list(files)
 
 
 def build_all(
-    games: Iterable[str], out: str | PathLike[str] = "build", targets: Iterable[str] = ("vassal",)
+    games: Iterable[str],
+    out: str | PathLike[str] = "build",
+    targets: Iterable[str] = ("vassal",),
+    **choices: Unpack[Choices],
 ) -> Iterable[Path]:
-    """Checks every game before it builds any."""
+    """Checks every game before it builds any. Yields each package, which is a file or a folder."""
     loaded: dict[str, tuple[str, Game]] = {}
     for name in dict.fromkeys(games):
         game = load_game(name)
@@ -61,4 +70,5 @@ def build_all(
             raise InputError(name, f"{clash}; give it an id of its own in game.toml")
         loaded[game.id] = name, game
     for _, game in loaded.values():
-        yield from build(game, out, targets)
+        files = build(game, out, targets, **choices)
+        yield from dict.fromkeys(Path(out, file.relative_to(out).parts[0]) for file in files)

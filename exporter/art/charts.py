@@ -71,7 +71,7 @@ class _Table:
 
 def draw_chart(page: Page) -> Picture:
     tables = [_Table(block) for block in page.blocks]
-    width = max(460, *(sum(table.widths) for table in tables))
+    width = max(460, *(sum(table.widths) for table in tables)) if tables else 900
     notes = [line for note in page.notes for line in NOTE.wrapped(note, width)]
     height = 56 + sum(sum(table.heights) + 14 for table in tables) + len(notes) * LINE + 6
     image, title, y = Image.new("RGB", (width + 2 * RIM, height), PAPER), page.title.upper(), 56

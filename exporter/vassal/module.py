@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from lxml import etree
 
 from exporter.art import Art
+from exporter.options import Options
 from exporter.vassal.help import help_page
 from exporter.vassal.images import Images
 from exporter.vassal.map_window import add_map
@@ -22,7 +23,7 @@ from gamecore.vassal.container import write_archive, write_metadata
 _HELP_FILE = "help.html"
 
 
-def build(game: Game, art: Art) -> dict[str, bytes]:
+def build(game: Game, art: Art, options: Options) -> dict[str, bytes]:
     pieces, images, metadata = Pieces(game, art.layout), Images(art), protocol.metadata(game)
     root = etree.Element(
         "VASSAL.build.GameModule",

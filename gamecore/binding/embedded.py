@@ -5,13 +5,13 @@ import zipfile
 from os import PathLike
 from pathlib import Path
 
+from gamecore.credits import CREDITS, licences
 from gamecore.errors import InputError
-from gamecore.folder import BUNDLED, GAME_FILE, MOST_LAYERS, Folder, Layers
+from gamecore.folder import GAME_FILE, MOST_LAYERS, Folder, Layers
 from gamecore.loader import load_game
 from gamecore.model import Game
 from gamecore.vassal.container import archive_errors, open_entry
 
-CREDITS = "CREDITS.md"
 _ROOT = "hexreferee"
 _FILES = (GAME_FILE, "art.toml", "hexes.csv", "hexsides.csv", "counters.csv", "sections.csv", CREDITS)
 _MOST_BYTES = 128 * 2**20
@@ -34,11 +34,7 @@ def game_entries(game: Game) -> dict[str, bytes]:
         for name in sorted(texts | pictures)
         if folder.has(name)
     }
-    credits = b"".join(content for name, content in entries.items() if name.endswith(CREDITS))
-    for licence in sorted((BUNDLED / "licences").glob("*.txt")):
-        if licence.stem.encode() in credits:
-            entries[f"{_ROOT}/licences/{licence.name}"] = licence.read_bytes()
-    return entries
+    return entries | {f"{_ROOT}/licences/{name}": text for name, text in licences(game).items()}
 
 
 def game_in_module(path: str | PathLike[str]) -> Game:

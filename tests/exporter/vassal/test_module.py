@@ -9,6 +9,7 @@ from PIL import Image
 from support import awkward
 
 from exporter.art import Art
+from exporter.options import Options
 from exporter.vassal import build
 from exporter.vassal.zones import add_grid
 from gamecore.binding.embedded import game_in_module
@@ -23,7 +24,7 @@ from gamecore.vassal.grid import read_grid
 
 def module_of(folder):
     game = load_game(folder)
-    (content,) = build(game, Art(game)).values()
+    (content,) = build(game, Art(game), Options()).values()
     return content
 
 

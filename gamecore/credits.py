@@ -1,0 +1,43 @@
+"""A game's credits, and the licence texts that must travel with it."""
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from gamecore.folder import BUNDLED
+from gamecore.model import Game
+
+CREDITS = "CREDITS.md"
+_LINK = re.compile(r"\[([^][]*)\]\(([^()]*)\)")
+
+
+class Passage(NamedTuple):
+    """A heading, a paragraph, or a table whose first row names its columns."""
+
+    heading: str = ""
+    text: str = ""
+    rows: tuple[list[str], ...] = ()
+
+
+def credits_text(game: Game) -> str:
+    """In Markdown, for the game and those that it extends."""
+    return "\n\n".join(folder.text(CREDITS).strip() for folder in game.layers if folder.has(CREDITS))
+
+
+def licences(game: Game) -> dict[str, bytes]:
+    """The bundled licence texts that the credits name, by file name."""
+    text, files = credits_text(game), sorted((BUNDLED / "licences").glob("*.txt"))
+    return {file.name: file.read_bytes() for file in files if file.stem in text}
+
+
+def passages(game: Game) -> Iterator[Passage]:
+    """The credits as plain words. A link keeps its address if that is on the web."""
+    text = _LINK.sub(lambda it: f"{it[1]} ({it[2]})" if "://" in it[2] else it[1], credits_text(game))
+    for block in filter(None, re.split(r"\n\s*\n", re.sub(r"[`*\r]", "", text))):
+        if block.startswith("|"):
+            lines = (line.strip("| ") for line in block.splitlines() if line.strip("|-: "))
+            yield Passage(rows=tuple([cell.strip() for cell in line.split("|")] for line in lines))
+        elif block.startswith("#"):
+            yield Passage(heading=block.lstrip("# "))
+        else:
+            yield Passage(text=" ".join(block.split()))
