@@ -9,7 +9,7 @@ from contextlib import ExitStack
 from dataclasses import dataclass, field
 from functools import partial
 from os import PathLike
-from pathlib import Path, PurePosixPath
+from pathlib import Path
 from typing import Any, NamedTuple, Self, TypeVar
 
 from exporter.archive.faces import faces_from_names, faces_from_pieces
@@ -19,7 +19,7 @@ from gamecore.errors import InputError
 from gamecore.parallel import map_parallel
 from gamecore.vassal.container import MAX_UNPACKED_BYTES, check_size
 from gamecore.vassal.extensions import ExtendedModule, extensions_beside
-from gamecore.vassal.image_uses import ImageUse, image_uses
+from gamecore.vassal.image_uses import ImageUse, image_uses, unused_images
 from gamecore.vassal.modulefile import is_unpacked_module
 
 Result = TypeVar("Result")
@@ -136,11 +136,13 @@ class Collection:
         for use in uses:
             if use.entry in items:
                 items[use.entry].uses.append(Use(items[use.entry].record.found_in, _place(use)))
+        unused = set(unused_images(module, uses))
         for entry, item in items.items():
-            # Pictures outside images/ belong to help pages, which may show them in ways that we cannot see.
-            unused = [Use(item.record.found_in, "")] if entry.startswith("images/") else []
-            item.uses = list(dict.fromkeys(item.uses)) or unused
-        faces_from_pieces({entry: item.record for entry, item in items.items()}, uses)
+            place = "" if entry in unused else "a help page, an expression or the module's own code, it seems"
+            item.uses = list(dict.fromkeys(item.uses)) or [Use(item.record.found_in, place)]
+        # What an extension names and lacks is likely to be in its module.
+        present = (use for use in uses if use.entry or not module.is_extension)
+        faces_from_pieces({entry: item.record for entry, item in items.items()}, present)
         self.items += items.values()
 
     def _folder(self, top: Path) -> list[Item]:
@@ -215,7 +217,7 @@ def _is_zip(path: Path) -> bool:
 
 
 def _is_picture(path: Path) -> bool:
-    if not path.is_file() or PurePosixPath(path.name).suffix.lower() in PICTURE_EXTENSIONS:
+    if not path.is_file() or path.suffix.lower() in PICTURE_EXTENSIONS:
         return path.is_file()
     with path.open("rb") as file:
         head = file.read(1024)

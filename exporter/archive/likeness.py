@@ -66,7 +66,7 @@ def candidates(prints: Sequence[Print]) -> dict[int, list[int]]:
         apart = np.abs(shades[copies] - shades[originals])
         scale = sizes[originals] / sizes[copies]
         likely = (
-            (apart.max(axis=1) <= np.minimum(6 + 12 * apart.mean(axis=1), 40))
+            (apart.max(axis=1) <= np.minimum(8 + 12 * apart.mean(axis=1), 40))
             & (np.abs(tones[copies] - tones[originals]).max(axis=1) <= _MOST_TONE_SHIFT)
             & (np.abs(scale[:, 0] / scale[:, 1] - 1) <= 0.04)
             & (scale[:, 0] <= _MOST_SCALING)
@@ -119,19 +119,30 @@ def look_alike(copy: Image.Image, original: Image.Image) -> bool:
     ours, theirs = (
         it.resize(size, Image.Resampling.LANCZOS).convert("YCbCr").split() for it in (copy, original)
     )
-    shades = _blurred(theirs[0], 1)
+    shades = _blurred(theirs[0], 0.5)
     slopes = np.abs(shades - np.roll(shades, 1, 0)) + np.abs(shades - np.roll(shades, 1, 1))
     edges = slopes >= np.quantile(slopes, 0.995) / 3
-    # JPEG keeps colour at half the resolution of brightness.
-    for channel, blur in enumerate((1, 2, 2)):
-        apart = _blurred(ours[channel], blur) - _blurred(theirs[channel], blur)
-        apart = np.abs(apart - apart.mean())
-        if apart.max() > min(_BASE + _GAIN * np.median(apart[edges]), _CAP, 6 + np.ptp(shades) / 5):
-            return False
-    return True
+
+    def only_noise(gap: Floats, least: float, most: float) -> bool:
+        return bool(np.abs(gap).max() <= min(least + 3 * np.quantile(np.abs(gap[edges]), 0.8), most))
+
+    if not only_noise(
+        _unexplained(_blurred(ours[0], 0.5) - shades, shades), 4, min(24, 6 + np.ptp(shades) / 5)
+    ):
+        return False
+    # JPEG keeps colour far less exactly than brightness.
+    tints = (_blurred(ours[at], 2) - _blurred(theirs[at], 2) for at in (1, 2))
+    return all(abs(gap.mean()) <= 3 and only_noise(gap, 12, 30) for gap in tints)
 
 
-_BASE, _GAIN, _CAP = 5, 5, 30
+def _unexplained(gap: Floats, shades: Floats) -> Floats:
+    """What is left of a difference after allowing for brightness, contrast and sharpness."""
+    padded = np.pad(shades, 1, "edge")
+    bends = padded[:-2, 1:-1] + padded[2:, 1:-1] + padded[1:-1, :-2] + padded[1:-1, 2:] - 4 * shades
+    causes = np.stack((shades - shades.mean(), bends)).reshape(2, -1)
+    gap = gap - gap.mean()
+    amounts = np.linalg.solve(causes @ causes.T + np.eye(2), causes @ gap.ravel())
+    return gap - (amounts.clip((-0.1, -1), (0.1, 1)) @ causes).reshape(gap.shape).astype(np.float32)
 
 
 def _blurred(channel: Image.Image, radius: float) -> Floats:

@@ -37,6 +37,12 @@ class Facts(NamedTuple):
     plays: bool
     """Whether VASSAL can be given the file as it is."""
 
+    def as_scan(self) -> list[str]:
+        """The warnings for a picture that may be a scan. Programs write 72 or 96 dpi if they do not know."""
+        coarse = 100 <= self.dpi < GOOD_DPI and max(self.width, self.height) >= _LEAST_SHEET_PIXELS
+        advice = f"it has only {self.dpi} dpi; scan at {GOOD_DPI} or more to avoid moire"
+        return self.warnings + [advice] * coarse
+
 
 def examine(file: str, content: bytes) -> Facts:
     """Decodes the whole picture, so that damage anywhere raises an InputError."""
@@ -59,9 +65,6 @@ def describe(file: str, content: bytes, image: Image.Image) -> Facts:
     extension = PurePosixPath(file).suffix.lower()
     if extension in PICTURE_EXTENSIONS and extension not in EXTENSIONS[kind]:
         warnings.append(f"it is named {extension}, but is {kind}")
-    # Programs write 72 or 96 dpi when they do not know.
-    if 100 <= dpi < GOOD_DPI and max(image.size) >= _LEAST_SHEET_PIXELS:
-        warnings.append(f"it has only {dpi} dpi; scan at {GOOD_DPI} or more to avoid moire")
     if kind in ("TIFF", "GIF") and _has_more_frames(content):
         warnings.append("it has several pages or frames, and only the first is shown")
     return Facts(kind, *image.size, dpi, colour, profile, warnings, plays)

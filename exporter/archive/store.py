@@ -177,7 +177,8 @@ class _Books:
                 record.back = record.back or last.back
             versions.append(record)
             added.new.append(record)
-            added.notes += (f"{item.label}: {warning}" for warning in kept.facts.warnings)
+            warnings = kept.facts.warnings if item.uses else kept.facts.as_scan()
+            added.notes += (f"{item.label}: {warning}" for warning in warnings)
             self.changed = True
         modules, old = {use.module for use in item.uses}, self.uses[record.key]
         self.uses[record.key] = [use for use in old if use.module not in modules] + item.uses

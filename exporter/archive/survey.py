@@ -103,6 +103,7 @@ def survey_lines(found: Survey, every_use: bool = False) -> Iterator[str]:
             yield from (heading, *lines(group), "")
     repeats = sum(len(group) - 1 for group in found.identical)
     yield (
-        f"Pictures: {found.pictures}. Identical repeats: {repeats}. Look-alike groups: {len(found.look_alike)}. "
+        f"Pictures: {found.pictures}. Identical repeats: {repeats}. "
+        f"Look-alike groups: {len(found.look_alike)}. "
         f"Unused: {len(found.unused)}. Missing backs: {len(found.missing_backs)}."
     )

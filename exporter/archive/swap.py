@@ -16,7 +16,7 @@ from gamecore.faults import suggestion
 from gamecore.files import atomic_file, write_atomically
 from gamecore.parallel import with_progress
 from gamecore.vassal.extensions import ExtendedModule
-from gamecore.vassal.image_uses import image_uses
+from gamecore.vassal.image_uses import image_uses, unused_images
 from gamecore.vassal.modulefile import ModuleFile
 
 _NOT_ON_WINDOWS = re.compile(r'[<>:"\\|?*]|^\.+$|^(?=(con|prn|aux|nul|com\d|lpt\d)(\.|$))', re.IGNORECASE)
@@ -147,9 +147,8 @@ class _Entries:
 def _unused(module: Location, entries: set[str]) -> set[str]:
     if entries:
         with ExtendedModule(module) as extended:
-            for use in image_uses(extended):
-                if use.entry in entries:
-                    raise InputError(module, f"it cannot be dropped, as {use.name} uses it", use.entry)
+            for entry in sorted(entries.difference(unused_images(extended, image_uses(extended)))):
+                raise InputError(module, "it is in use, so it cannot be dropped", entry)
     return entries
 
 

@@ -1,7 +1,7 @@
 """Which pictures a module uses, and where: on pieces through prototypes and layers, on boards, elsewhere."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import lru_cache
 from typing import Literal, NamedTuple
 
@@ -19,6 +19,7 @@ _IMG_TAG = re.compile(r"""<img\s[^<>]*?src\s*=\s*["']?([^"'<>]+?)["'>]""", re.IG
 _PICTURE_ATTRIBUTE = re.compile(r"(icon|image)(name)?$", re.IGNORECASE)
 _COMPONENT_ROLES: dict[str, Role] = {"Board": "board", "Chart": "chart", "SpecialDieFace": "die"}
 _SHAPE_IMAGE = re.compile(r"[;,]n([^,]+)|;d[^N]*N (.+)")
+_FIELD = re.compile(r'[^;,\t|"=\\]+')
 _MAX_MARKER_DEPTH = 20
 
 
@@ -112,6 +113,19 @@ def image_uses(module: ModuleFile, definitions: Definitions | None = None) -> It
             yield ImageUse(image, entry, role, name or class_name(element), tuple(path), element)
 
 
+def unused_images(module: ModuleFile, uses: Iterable[ImageUse]) -> list[str]:
+    """The entries under images/ that have none of the `uses`, and whose names stand nowhere else.
+
+    A module's own Java classes, or a label's expression, may show any picture that a field names.
+    """
+    used = {use.entry for use in uses}
+    left = [it for it in module.entries if it.startswith("images/") and it[-1] != "/" and it not in used]
+    if left:
+        texts = {text for part in module.root.iter() for text in (part.text or "", *part.values())}
+        used = {module.image_entry(field) for text in texts for field in _FIELD.findall(text)}
+    return [entry for entry in left if entry not in used]
+
+
 def _piece_uses(
     module: ModuleFile, piece: Definition, traits: tuple[Trait, ...], sources: tuple[str, ...]
 ) -> Iterator[ImageUse]:
@@ -148,6 +162,8 @@ def _component_images(element: _Element) -> Iterator[tuple[str, Role]]:
             attribute == "fileName" and kind in ("Chart", "AboutScreen")
         ):
             yield value, _COMPONENT_ROLES.get(kind, "icon" if "icon" in attribute.lower() else "other")
+        elif kind == "GamePieceImage" and attribute == "name":  # The editor generates this picture.
+            yield value, "other"
         elif kind == "GamePieceImage" and attribute == "props":
             items = (decode(item, ";") for item in decode(value, ","))
             yield from ((item[3], "other") for item in items if item[0] == "Image" and "".join(item[3:4]))

@@ -216,7 +216,7 @@ class Block:
 
 
 def _longest_chain(spans: Spans, size: float) -> Spans:
-    """The most spans of about `size` that do not overlap, and of those the truest. Spans come by their end."""
+    """The most spans of about `size` that do not overlap, and of those the truest. Spans are by end."""
     best: list[tuple[float, Spans]] = [(0, [])]
     for start, end in spans:
         if (error := abs(end - start - size)) <= 2 + size / 40:

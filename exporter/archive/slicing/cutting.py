@@ -78,7 +78,7 @@ def _read(scan: Path, notes: list[str]) -> tuple[Image.Image, int]:
     image = load(str(scan), content)
     facts = describe(str(scan), content, image)
     del content
-    notes += (f"{scan}: {warning}" for warning in facts.warnings)
+    notes += (f"{scan}: {warning}" for warning in facts.as_scan())
     if min(image.size) < 4 * _LEAST_CUT_PIXELS:
         raise InputError(scan, "the picture is too small to be a sheet of counters")
     # A strip at a time, since converting makes several copies.
