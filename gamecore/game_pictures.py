@@ -1,0 +1,106 @@
+"""Finds the pictures that a game names: files in its folder, or `archive:NAME` in its art archive."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterable
+from functools import lru_cache
+from pathlib import Path
+
+from gamecore.catalogue import Record, read_catalogue, read_master
+from gamecore.errors import InputError
+from gamecore.faults import suggestion
+from gamecore.folder import Folder, Layers
+from gamecore.settings import ART_FILE
+
+_ARCHIVED = re.compile(r"archive:\s*(.*?)(?:@([0-9]{1,9}))?", re.IGNORECASE | re.DOTALL)
+_MOST_NAMES_TO_SUGGEST_FROM = 1000
+
+
+def picture_fault(layers: Layers, name: str) -> str:
+    """Why the game cannot have that picture, or nothing if it can."""
+    name = name.replace("\\", "/")
+    if not _ARCHIVED.fullmatch(name):
+        found = any(folder.has(name) for folder in layers)
+        return "" if found else f"the picture {name!r} is not in the game's folder"
+    try:
+        if _on_disk(layers):
+            _find(layers, name)
+    except InputError as error:
+        return error.cause if error.file == name else f"the archive cannot be read: {error}"
+    return ""
+
+
+def read_picture(layers: Layers, name: str) -> tuple[str, bytes]:
+    """The file's full name and its content. A master must be as the catalogue says."""
+    name = name.replace("\\", "/")
+    if _ARCHIVED.fullmatch(name):
+        archive, record = _find(layers, name)
+        return str(archive / record.file), read_master(archive, record)
+    for folder in reversed(layers):
+        if folder.has(name):
+            return folder.label(name), folder.read(name)
+    raise InputError(layers[-1].label(name), "the picture is not in the game's folder")
+
+
+def archive_credits(layers: Layers, names: Iterable[str]) -> str:
+    """A Markdown table for those of the pictures that come from an archive."""
+    archived = {name.replace("\\", "/") for name in names if _ARCHIVED.fullmatch(name)}
+    if not archived or not _on_disk(layers):
+        return ""
+    records = {record.file: record for _, record in (_find(layers, name) for name in sorted(archived))}
+    counts = Counter((it.artist, it.source or it.found_in, it.licence) for it in records.values())
+    rows = [
+        ("Artist", "Source", "Licence", "Pictures"),
+        ("---",) * 4,
+        *((*credit, str(count)) for credit, count in sorted(counts.items())),
+    ]
+    cells = ((" ".join(cell.replace("|", "/").split()) or "not stated" for cell in row) for row in rows)
+    return "\n".join(["## Art from the archive\n", *(f"| {' | '.join(row)} |" for row in cells)])
+
+
+def _on_disk(layers: Layers) -> bool:
+    """False for the data inside a module, which has its pictures already."""
+    return isinstance(layers[-1].root, Path)
+
+
+def _find(layers: Layers, name: str) -> tuple[Path, Record]:
+    match = _ARCHIVED.fullmatch(name)
+    assert match
+    wanted, version = match.groups()
+    archives = [archive for folder in reversed(layers) if (archive := _archive(folder))]
+    if not archives:
+        raise InputError(name, f'{name!r} needs a line such as archive = "../archive" in {ART_FILE}')
+    for archive, index in archives:
+        if isinstance(index, InputError):
+            raise index.with_traceback(None)
+        records = index.get(wanted.lower(), [])
+        records = [it for it in records if wanted in (it.name, it.title)] or records
+        if len(titles := sorted({it.title for it in records})) > 1:
+            records = [it for it in records if it.title == wanted]
+            if not records:
+                raise InputError(name, f"{name!r} could mean {' or '.join(titles[:5])}; write one of those")
+        if chosen := [it for it in records if not version or it.version == int(version)]:
+            return archive, chosen[-1]
+        if records:
+            raise InputError(name, f"the archive has no version {version} of {wanted!r}")
+    index = archives[0][1]
+    assert not isinstance(index, InputError)
+    few = 0 < len(index) <= _MOST_NAMES_TO_SUGGEST_FROM
+    fix = suggestion(wanted, index) if few else "check its spelling"
+    raise InputError(name, f"the archive has no picture {wanted!r}; {fix}")
+
+
+@lru_cache(maxsize=16)
+def _archive(folder: Folder) -> tuple[Path, dict[str, list[Record]] | InputError] | None:
+    """The archive that a game's folder names, and its records by name and by title, in lower case."""
+    setting = folder.toml(ART_FILE).get("archive") if folder.has(ART_FILE) else None
+    if not setting or not isinstance(setting, str) or not isinstance(folder.root, Path):
+        return None
+    archive, index = folder.root / setting.replace("\\", "/"), defaultdict(list)
+    try:
+        for record in read_catalogue(archive):
+            for name in {record.name, record.title}:
+                index[name.lower()].append(record)
+    except InputError as error:
+        return archive, error
+    return archive, index
