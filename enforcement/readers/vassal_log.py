@@ -227,18 +227,22 @@ class _Reader:
 
     def _add_changes(self, happened: Happenings, events: list[Event]) -> None:
         moves: dict[Place | None, list[str]] = {}
+        now = self.table.facts[NOW]
+        lapsed = protocol.lapsing(self.game, now) if happened.before.get(NOW, now) != now else ()
         for fact, old in happened.before.items():
             new = self.table.facts[fact]
             if new == old:
                 continue
             self._history[fact].append((self.step, new))
-            kind, name, _ = fact
+            kind, name, status = fact
             if kind == PLACE:
                 moves.setdefault(new, []).append(name)
                 if old in self._cups:
                     self._draws[self.step] = (*self._draws.get(self.step, ()), name)
             elif kind == LOSSES:
                 events.append(StepChange(name, new))
+            elif status in lapsed and not new:
+                continue
             elif kind != VALUE or not any(self._decides(event, name, new) for event in events):
                 events.append(_change(fact, new))
         for place, units in moves.items():

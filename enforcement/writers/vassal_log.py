@@ -156,10 +156,11 @@ class _Writer:
         yield self._report(entry.text, id)
 
     def _turn(self, moment: int) -> Iterator[str]:
-        save = self.save
+        save, lapsing = self.save, protocol.lapsing(self.game, moment)
         for id, state in save.states.items():
-            if state.moved or state.role:
-                yield from self._change(id, state._replace(moved=False, role=0, trail=()))
+            if state.moved or state.role or state.statuses & lapsing:
+                statuses = state.statuses - lapsing
+                yield from self._change(id, state._replace(moved=False, role=0, trail=(), statuses=statuses))
         yield self._intend(Intent(protocol.TRACKED))
         yield _chat(protocol.TURN_REPORT.format(protocol.moment_name(self.game, self.game.moments[moment])))
         yield SetTurn(protocol.TRACKER, protocol.tracker_state(self.game, moment)).text()

@@ -37,7 +37,7 @@ class Images:
         for counter in game.counters.values():
             for losses in range(counter.steps):
                 self._keep(pieces.face_image(counter, losses), art.face(counter, losses))
-            if all_pieces.menus.cups(counter):
+            if all_pieces.menus.has_back(counter):
                 self._keep(pieces.back_image(counter), art.back(counter))
         for role, (text, colour) in _ROLE_BADGES.items():
             badge = art.badge(text, colour, 0)

@@ -13,9 +13,11 @@ from gamecore.binding.pieces import (
     OWNER,
     ROLE,
     ROLES,
+    STATUS_LAYER,
     TARGET,
     TIER,
     Pieces,
+    lapse_key,
 )
 from gamecore.binding.saves import BOARDS
 from gamecore.binding.text import literal, plain
@@ -68,6 +70,12 @@ def add_map(root: Element, pieces: Pieces, images: Images) -> None:
     _add_stack_viewer(window, game)
     _add_sweep(window, AFTER_BATTLE, FOUGHT_KEY, f'{{{ROLE}!=""&&{ROLE}%{ROLES}>0}}')
     _add_sweep(window, AFTER_PHASE, NEW_PHASE_KEY, f'{{Moved==true||({ROLE}!=""&&{ROLE}>0)}}')
+    for phase in game.spec.sequence.phases:
+        begun = f'GetString("{protocol.NOW}").endsWith({literal(protocol.phase_ending(phase))})'
+        for id, status in game.spec.statuses.items():
+            if status.until == phase.id:
+                which = f'{{GetString("{STATUS_LAYER}{id}_Active")=="true"&&{begun}}}'
+                _add_sweep(window, AFTER_PHASE, lapse_key(id), which)
     add(
         root,
         "StartupGlobalKeyCommand",

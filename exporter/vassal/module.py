@@ -57,7 +57,7 @@ def _add_basics(root: Element, game: Game) -> None:
         root,
         "GlobalOptions",
         autoReport="Always",
-        nonOwnerUnmaskable="Always",
+        nonOwnerUnmaskable="Never",
         hotKeysOnClosedWindows="Always",
         playerIdFormat="$PlayerName$",
         chatterHTMLSupport="Never",

@@ -11,13 +11,12 @@ from exporter.vassal.map_window import AFTER_BATTLE, AFTER_PHASE
 from exporter.vassal.xml import Element, add
 from gamecore.binding import protocol
 from gamecore.binding.pieces import Pieces
-from gamecore.binding.protocol import Intent
+from gamecore.binding.protocol import NOW, Intent
 from gamecore.binding.text import as_format, in_format, literal, plain, token
 from gamecore.binding.traits import named_key
 from gamecore.schema import Command, Dice, Track, Variable
 from gamecore.vassal.sequence import encode
 
-_NOW = "Now"
 _ANY_PHASE = "Turn tracker..."
 _CARRIED = (
     *(protocol.GAME_ID, protocol.FINGERPRINT, protocol.SCENARIO, protocol.LAYOUT),
@@ -48,7 +47,7 @@ class Toolbar:
         for id, dice in spec.dice.items():
             self._add_dice(id, dice)
         # Labels change in width, so they follow the buttons that players press most.
-        self._menu(f"${_NOW}$", "Go to another phase", [back, _ANY_PHASE], self.images.icon("flag"))
+        self._menu(f"${NOW}$", "Go to another phase", [back, _ANY_PHASE], self.images.icon("flag"))
         for id, variable in spec.variables.items():
             self._add_variable(id, variable)
         for id, track in spec.tracks.items():
@@ -132,7 +131,7 @@ class Toolbar:
             tracker,
             "turn.ListTurnLevel",
             name="Phase",
-            property=_NOW,
+            property=NOW,
             list=encode(names, ","),
             turnFormat="$value$",
             configList=False,
@@ -143,7 +142,7 @@ class Toolbar:
 
         def button(text: str, verb: str, key: str, icon: str, end: str) -> str:
             # The list would go round; a loop of no turns stops it at its end.
-            times = f'{{GetString("{_NOW}")=={literal(end)}?0:1}}'
+            times = f'{{GetString("{NOW}")=={literal(end)}?0:1}}'
             loop = {"doLoop": True, "loopType": "counted", "loopCount": times}
             return self._button(text, Intent(verb), [key], "", icon=self.images.icon(icon), **loop)
 

@@ -10,10 +10,10 @@ from gamecore.binding.traits import control_key, named_key
 from gamecore.model import Counter, Game
 
 LOSE, REGAIN, RESTORE = "lose", "regain", "restore"
-SEND, STATUS = "send", "status"
+SEND, STATUS, HIDE = "send", "status", "hide"
 
 Action = tuple[str, str]
-"""A command's id and choice, SEND and a box, STATUS and a status, or a change of steps and ""."""
+"""A command's id and choice, SEND and a box, STATUS and a status, or HIDE or a change of steps and ""."""
 
 
 class Entry(NamedTuple):
@@ -59,7 +59,15 @@ class Menus:
         taken: set[str] = set()
         self.command_keys = {id: shortcut(command.key, taken) for id, command in game.commands.items()}
         self._status_keys = {id: shortcut(status.key, taken) for id, status in game.spec.statuses.items()}
-        letters = {LOSE: "L", REGAIN: "G", RESTORE: "F", "dead": "E", "holding": "H", "delete": "D"}
+        letters = {
+            LOSE: "L",
+            REGAIN: "G",
+            RESTORE: "F",
+            "dead": "E",
+            "holding": "H",
+            "delete": "D",
+            HIDE: "M",
+        }
         self._keys = {name: shortcut(letter, taken) for name, letter in letters.items()}
         self.delete_key = self._key("delete")
         self._in_cups = {
@@ -81,13 +89,20 @@ class Menus:
             id for id, box in boxes if box.kind == "cup" and (not box.side or counter.side in ("", box.side))
         ]
 
+    def conceals(self, counter: Counter) -> bool:
+        return not counter.unlimited and matches(self._game.spec.concealed, counter.words)
+
+    def has_back(self, counter: Counter) -> bool:
+        return bool(self.cups(counter)) or self.conceals(counter)
+
     def of(self, counter: Counter) -> Menu:
         """Counters with equal menus share one object."""
         game, words = self._game, counter.words | self._conditions
         commands = [id for id, it in game.commands.items() if it.on == "counter" and matches(it.who, words)]
         statuses = [id for id, it in game.spec.statuses.items() if matches(it.who, words)]
         cups = self.cups(counter)
-        likeness = (counter.kind, counter.side, counter.steps > 1, *map(tuple, (commands, statuses, cups)))
+        nature = counter.kind, counter.side, counter.steps > 1, self.conceals(counter)
+        likeness = nature, *map(tuple, (commands, statuses, cups))
         if likeness not in self._menus:
             edits = {
                 action: Entry(plain(text), key, Intent(EDIT))
@@ -113,6 +128,8 @@ class Menus:
         for id in statuses:
             name, key = game.spec.statuses[id].name or id, self._status_keys[id]
             yield (STATUS, id), f"{name} on/off", key or named_key(f"status.{id}")
+        if self.conceals(counter):
+            yield (HIDE, ""), "Hide or reveal", self._key(HIDE)
         dead = grave(game, counter) if counter.kind != "chit" else None
         if counter.steps > 1 or (dead and counter.kind == "unit"):
             yield (LOSE, ""), "Lose a step", self._key(LOSE)

@@ -8,9 +8,9 @@ from collections import defaultdict
 from typing import NamedTuple
 
 from gamecore.binding import traits
-from gamecore.binding.menus import LOSE, REGAIN, RESTORE, SEND, STATUS, Menu, Menus, grave
-from gamecore.binding.protocol import COMMAND_REPORT, INTENT, MAP
-from gamecore.binding.text import as_format, plain
+from gamecore.binding.menus import HIDE, LOSE, REGAIN, RESTORE, SEND, STATUS, Menu, Menus, grave
+from gamecore.binding.protocol import COMMAND_REPORT, INTENT, MAP, SOLITAIRE, side_names
+from gamecore.binding.text import as_format, literal, plain
 from gamecore.layout import Layout
 from gamecore.model import Counter, Game
 from gamecore.vassal.sequence import encode, encode_chain
@@ -28,6 +28,7 @@ ATTACKER, TARGET, ROLES = 1, 2, 3
 DECLARED_ROLES = {"attacker": ATTACKER, "target": TARGET, "withdraw": 0}
 
 FOUGHT_KEY, NEW_PHASE_KEY = traits.named_key("fought"), traits.named_key("new-phase")
+_CLEAR_TRAIL_KEY = traits.named_key("clear-trail")
 MOST_GPID = 10**9
 
 MOVED_IMAGE = "badge-moved.png"
@@ -37,7 +38,16 @@ ROLE_IMAGES = {
     ROLES * ATTACKER: "badge-has-attacked.png",
     ROLES * TARGET: "badge-was-attacked.png",
 }
-_REPORT = COMMAND_REPORT.format(command="$menuCommand$", piece="$newPieceName$", place="$location$")
+_HERE, _BEFORE = 'GetString("LocationName")', 'GetString("oldLocationName")'
+_REPORT = (
+    '{"'
+    + COMMAND_REPORT.format(
+        command='"+menuCommand+"',
+        piece='"+newPieceName+"',
+        place=f'"+{_BEFORE}+({_BEFORE}=={_HERE}?"":" \u2192 "+{_HERE})',
+    )
+    + "}"
+)
 
 
 def face_image(counter: Counter, losses: int) -> str:
@@ -50,6 +60,10 @@ def back_image(counter: Counter) -> str:
 
 def status_image(status: str) -> str:
     return f"status-{status}.png"
+
+
+def lapse_key(status: str) -> str:
+    return traits.named_key(f"lapse.{status}")
 
 
 def piece_name(counter: Counter, losses: int = 0) -> str:
@@ -143,25 +157,43 @@ class Pieces:
     def _tracked(self, counter: Counter) -> list[tuple[str, str]]:
         menu, size, offset = self.menus.of(counter), self.game.spec.art.counter_size, self._offset(counter)
         parts = [*self._menu(menu), *self._sending(counter, menu)]
-        if self.menus.cups(counter):
-            parts.append((traits.mask(back_image(counter), "a hidden counter"), "{mask};"))
+        if self.menus.cups(counter) and not self.menus.conceals(counter):
+            parts.append(self._mask(counter, menu))
         parts += self._roles(menu, offset)
         for at, status in enumerate(self._statuses(menu)):
-            image, key = status_image(status), menu.key(STATUS, status)
-            parts.append(
-                (traits.layer(STATUS_LAYER + status, [image], offset=offset, toggle=key), f"{{{at}}}")
-            )
+            lapse = lapse_key(status) if self.game.spec.statuses[status].until else ""
+            name, image, key = STATUS_LAYER + status, status_image(status), menu.key(STATUS, status)
+            parts.append((traits.layer(name, [image], offset=offset, toggle=key, reset=lapse), f"{{{at}}}"))
         corner = -(size // 2) - offset, -(size // 2) + offset - size // 5
         marks = {UNIT_ID: counter.id, OWNER: str([*self.game.spec.sides, ""].index(counter.side))}
         marks |= {TIER: MARKER_TIER} if counter.kind == "marker" else {}
-        return [
-            *parts,
-            self._faces(counter, up=menu.key(LOSE), down=menu.key(REGAIN), reset=menu.key(RESTORE)),
-            # These lie under the face, so the mark of a move sticks out above the counter.
-            (traits.trail(size // 10), "{trail}"),
+        face = self._faces(counter, up=menu.key(LOSE), down=menu.key(REGAIN), reset=menu.key(RESTORE))
+        notes = [
+            (traits.trail(size // 10, _CLEAR_TRAIL_KEY), "{trail}"),
             (traits.moved_mark(MOVED_IMAGE, *corner, NEW_PHASE_KEY), "{moved}"),
             (traits.marker(*marks), ",".join(marks.values())),
         ]
+        if self.menus.conceals(counter):
+            # The opponent's commands and the tracker's must reach all but the face.
+            return [
+                *self._owner_only(counter, menu.key(HIDE)),
+                *parts,
+                *notes,
+                self._mask(counter, menu),
+                face,
+            ]
+        # The notes lie under the face, so the mark of a move sticks out above the counter.
+        return [*parts, face, *notes]
+
+    def _mask(self, counter: Counter, menu: Menu) -> tuple[str, str]:
+        return traits.mask(back_image(counter), "a hidden counter", menu.key(HIDE)), "{mask};"
+
+    def _owner_only(self, counter: Counter, key: str) -> list[tuple[str, str]]:
+        if not counter.side:
+            return []
+        owners = side_names(self.game)[counter.side], SOLITAIRE
+        other = "&&".join(f'GetString("PlayerSide")!={literal(name)}' for name in owners)
+        return [(traits.bar(key, f"{{{other}}}"), "")]
 
     def _statuses(self, menu: Menu) -> tuple[str, ...]:
         return tuple(status for action, status in menu.edits if action == STATUS)
@@ -183,7 +215,8 @@ class Pieces:
         return self._commands[id(menu)]
 
     def _sending(self, counter: Counter, menu: Menu) -> list[tuple[str, str]]:
-        parts = []
+        keys = [entry.key for (action, _), entry in menu.edits.items() if action in (SEND, LOSE)]
+        parts = [(traits.trigger(keys, _CLEAR_TRAIL_KEY), "")] if keys else []
         for (action, box), entry in menu.edits.items():
             if action == SEND and self.game.spec.boxes[box].kind == "cup":
                 parts.append((traits.return_to(entry.key, as_format(self.game.place_name(box))), ""))

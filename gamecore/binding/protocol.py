@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from gamecore.binding.text import from_token, plain, token
 from gamecore.model import GAME_OVER, Game, Moment
-from gamecore.schema import Dice
+from gamecore.schema import Dice, Phase
 from gamecore.vassal.commands import MalformedCommand, whole_number
 from gamecore.vassal.container import Metadata
 
@@ -13,6 +13,8 @@ MAP = "Main"
 BOARD = "Board"
 TRACKER = "TurnTracker0"
 SOLITAIRE = "Solitaire"
+NOW = "Now"
+"""The property that holds the name of the present moment."""
 
 GAME_ID = "GameId"
 FINGERPRINT = "GameData"
@@ -76,7 +78,17 @@ def moment_name(game: Game, moment: Moment) -> str:
     if moment.phase is GAME_OVER:
         return GAME_OVER.name
     name = "".join(f" ({name})" for name in game.spec.sequence.turn_names[moment.turn - 1 : moment.turn])
-    return plain(f"Turn {moment.turn}{name}: {moment.phase.name or moment.phase.id}")
+    return plain(f"Turn {moment.turn}{name}") + phase_ending(moment.phase)
+
+
+def phase_ending(phase: Phase) -> str:
+    """How the names of a phase's moments end."""
+    return plain(f": {phase.name or phase.id}")
+
+
+def lapsing(game: Game, moment: int) -> set[str]:
+    """The statuses that the tracker switches off as it reaches this moment."""
+    return {id for id, status in game.spec.statuses.items() if status.until == game.moments[moment].phase.id}
 
 
 def tracker_state(game: Game, moment: int) -> str:

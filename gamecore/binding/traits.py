@@ -56,16 +56,25 @@ def return_to(key: str, deck: str) -> str:
     return _trait("return", "", key, "", "", "", 2, "false", deck)
 
 
-def mask(image: str, name: str) -> str:
-    return _trait("obs", "", image, "", "B", name, "sides:", "", "", "false", "", "")
+def mask(image: str, name: str, key: str) -> str:
+    """The side that presses the key owns the hidden piece. With no key, only a deck hides it."""
+    return _trait("obs", key, image, "", "B", name, "side:" if key else "sides:", "", "", "false", "", "")
+
+
+def bar(key: str, when: str) -> str:
+    return _trait("hideCmd", "", "Hide", when, encode([key], ","))
+
+
+def trigger(keys: Iterable[str], then: str) -> str:
+    return _trait("macro", "", "", "", "", encode(keys, ","), encode([then], ","))
 
 
 def delete(key: str) -> str:
     return _trait("delete", "Delete", key, "")
 
 
-def trail(radius: int) -> str:
-    return f"footprint;;;true;true;{radius};255,255,255;40,40,40;100;55;20;30;3.0;;;;"
+def trail(radius: int, clear: str) -> str:
+    return f"footprint;;;true;true;{radius};255,255,255;40,40,40;100;55;20;30;3.0;;;{clear};"
 
 
 def moved_mark(image: str, x: int, y: int, clear: str) -> str:
@@ -87,12 +96,13 @@ def layer(
 ) -> str:
     """`offset` moves it down and to the left. A layer that `follows` a property shows level 1 for 0.
 
-    Of the keys, only `flip` is in the menu; it goes round the levels.
+    Of the keys, only `flip` is in the menu; it goes round the levels. `reset` shows the first level, or
+    switches off a layer that has a `toggle`.
     """
     levels = _trait(encode(images, ","), encode(names or [""] * len(images), ","))
     following, always, loop = (str(bool(on)).lower() for on in (follows, not toggle, flip))
     return (
-        f"emb2;;128;;{flip and 'Flip'};128;;;128;;;{reset};1;false;{-offset};{offset};"
+        f"emb2;;128;;{flip and 'Flip'};128;;;128;;;{reset};{-1 if toggle else 1};false;{-offset};{offset};"
         f"{levels};{loop};{name};;;{following};{follows};0;1;{always};"
         f"{toggle};{flip or up};{down};;1.0;;true"
     )

@@ -75,7 +75,8 @@ def test_every_command_of_a_counter(v):
     v.command("b1", "Send to $Evt$ {reserve}; a/b\\\u200b")
     v.command("r2", "Eliminate")
     v.command("r.1", "Eliminate for good")
-    assert "* Eliminate for good: 제1사단 in Gone" in chat(v)
+    assert "* Eliminate for good: 제1사단 in 0401 → Gone" in chat(v)
+    assert "* Lose a step: {2+2} in 0400 → Dead" in chat(v)
     assert '* !1st "Ox" <b>Bde</b>; a/b, $Now$ \\, {2+2}: 0498 → 0400' in chat(v)
     assert played(v) == by_blue(
         Move(("b1", "b2"), at("0400")),
@@ -147,6 +148,48 @@ def test_every_button(v):
     )
     sky = "mud-2" if sum(roll.values) == 3 else "007"
     assert {"Turn 2 ($Now$): 전투", "{VP $}: 7", f'Sky "$Now$": {sky}'} <= set(labels)
+
+
+def test_a_status_lapses_as_its_phase_begins(v):
+    def flown():
+        return [shown(v, unit, "Status_flown_Active") for unit in ("b1", "b2")]
+
+    v.command("b1", "Flown on/off")
+    v.command("b1", "Spent on/off")
+    v.click("Next phase")
+    assert flown() == ["true", "false"]
+    v.click("Next phase")
+    assert flown() == ["false", "false"]
+    v.undo()
+    assert flown() == ["true", "false"]
+    v.click("Next phase")
+    assert shown(v, "b1", "Status_spent_Active") == "true"
+    assert played(v)[2:] == by_blue(PhaseChange(1), PhaseChange(2))
+
+
+def test_only_its_owner_hides_and_sees_a_concealed_counter(v):
+    def named():
+        return v.piece("r2")["name"]
+
+    assert "Hide or reveal" not in v.commands("r2")
+    v.switch_side(RED)
+    v.command("r2", "Hide or reveal")
+    v.drag("r2", "0402")
+    assert named() == "Second(a hidden counter)"
+    v.switch_side(BLUE)
+    assert "Hide or reveal" not in v.commands("r2")
+    v.command("r2", "Declare target")
+    assert named() == "a hidden counter"
+    assert chat(v)[-1] == "* Declare target: a hidden counter in 0402"
+    v.click("Next phase")
+    assert shown(v, "r2", "Moved") == "false"
+    v.switch_side(RED)
+    v.command("r2", "Hide or reveal")
+    assert named() == "Second"
+    assert played(v) == [
+        Move(("r2",), at("0402"), actor="red"),
+        *by_blue(Declaration("target", ("r2",)), PhaseChange(1)),
+    ]
 
 
 def test_the_trackers_own_controls_change_the_phase(v):
