@@ -131,6 +131,8 @@ class Track(Sourced, kw_only=True):
     low: int = 0
     high: int = 99
     start: int = 0
+    menu: str = ""
+    """As for dice."""
 
 
 class Dice(Sourced, kw_only=True):

@@ -200,7 +200,9 @@ class Toolbar:
         ):
             change = self._change(self._values[id], how, value, report)
             buttons.append(self._button(text, Intent(protocol.SET, id), [change]))
-        self._menu(f"{in_format(name)}: ${protocol.VALUE}{id}$", f"Set {name}", buttons)
+        label = f"{in_format(name)}: ${protocol.VALUE}{id}$"
+        self._menu(label, f"Set {name}", buttons)
+        self._gathered.setdefault(track.menu, []).append(label)
 
     def _add_command(self, id: str, command: Command) -> None:
         name, buttons = command.name or id, []

@@ -5,7 +5,9 @@ import click
 from gamecore.errors import InputError
 from gamecore.files import write_atomically
 from gamecore.hexgrid import Grid
+from gamecore.loader import load_game
 from tools.geography.earth import read_earth
+from tools.geography.known import KnownMap
 from tools.geography.layout import Layout
 from tools.geography.output import geography, map_files
 from tools.geography.preview import draw_preview
@@ -21,8 +23,10 @@ def main(recipe_file: Path, folder: Path, preview: Path | None) -> None:
     """Replace hexes.csv, hexsides.csv and geography.json in FOLDER with those that a recipe gives."""
     try:
         recipe = read_recipe(recipe_file)
-        layout = Layout(Grid(recipe.grid), recipe.fit)
-        survey = Survey(recipe, layout, read_earth(layout))
+        game = load_game(folder) if recipe.keeps_hexes else None
+        layout = Layout(game.grid if game else Grid(recipe.grid), recipe.fit)
+        earth = read_earth(layout)
+        survey = KnownMap(recipe, layout, earth, game) if game else Survey(recipe, layout, earth)
         art = geography(survey)
     except InputError as error:
         raise click.UsageError(str(error)) from error
@@ -31,7 +35,8 @@ def main(recipe_file: Path, folder: Path, preview: Path | None) -> None:
     except ImportError as error:
         raise click.UsageError(f'{error}; run pip install -e ".[geodata]"') from error
     for name, content in map_files(survey, art).items():
-        write_atomically(folder / name, content)
+        if name == "geography.json" or not game:
+            write_atomically(folder / name, content)
     if preview:
         draw_preview(survey, art).save(preview)
 

@@ -135,9 +135,11 @@ class Label(Spec, kw_only=True):
 
 
 class Recipe(Spec, kw_only=True):
-    grid: GridSpec
     fit: Fit
-    relief: Relief
+    keeps_hexes: bool = False
+    """The game's own grid and hexes stand, and only its shores, lines and labels are drawn."""
+    grid: GridSpec = msgspec.field(default_factory=GridSpec)
+    relief: Relief = msgspec.field(default_factory=lambda: Relief(bands={"clear": 0}))
     coast: Coast = msgspec.field(default_factory=Coast)
     places: dict[str, Place] = {}
     landforms: list[Landform] = []

@@ -167,7 +167,10 @@ class Play:
     def set(self, id, value):
         """A variable or a track."""
         name = protocol.value_name(self.game, id)
-        if id in self.game.spec.tracks:
+        if (track := self.game.spec.tracks.get(id)) and track.menu:
+            shown = f"{name}: {self.vassal.table()['globals'][protocol.VALUE + id]}"
+            self._press(plain(track.menu), plain(shown), plain(f"Set {name}..."), answers=[value])
+        elif track:
             self._press(plain(f"Set {name}"), plain(f"Set {name}..."), answers=[value])
         else:
             self._press(plain(f"Set {name}"), plain(f"Set {name} to {value}"))
