@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 from types import NoneType, UnionType
-from typing import Any, get_args, get_origin
+from typing import Any, Generic, TypeVar, get_args, get_origin
 
 import msgspec
 
@@ -13,6 +13,7 @@ from gamecore.schema import WORDING, GameSpec
 
 ART_FILE = "art.toml"
 Keys = tuple[str | int, ...]
+S = TypeVar("S", bound=msgspec.Struct)
 
 _UNUSABLE = object()
 _HEADER = re.compile(r"\s*(\[\[?)([^\]=]+)\]")
@@ -20,32 +21,34 @@ _ASSIGNMENT = re.compile(r"""\s*((?:[\w.-]|"[^"]*"|'[^']*')+)\s*=""")
 _KEY = re.compile(r"""([\w-]+)|"([^"]*)"|'([^']*)'""")
 
 
-class Settings:
-    """The merged settings. One that cannot be used is reported and left at its default."""
+class TomlSettings(Generic[S]):
+    """One file's settings, merged across the layers. One that cannot be used is reported and left out."""
 
-    def __init__(self, layers: Layers, faults: Faults) -> None:
+    def __init__(self, layers: Layers, faults: Faults, file: str, kind: type[S]) -> None:
         self.layers = layers
+        self.file = file
         self.faults = faults
         self._lines: dict[tuple[Folder, str], dict[Keys, int]] = {}
         merged: dict[str, Any] = {}
-        for folder in layers:
-            merged = self._merge(merged, folder.settings, ())
-        for folder in layers.holding(ART_FILE):
-            merged = self._merge(merged, {"art": folder.toml(ART_FILE)}, ())
+        for table in self._tables():
+            merged = self._merge(merged, table, ())
         try:
-            self.spec = msgspec.convert(merged, GameSpec)
+            self.spec = msgspec.convert(merged, kind)
         except msgspec.ValidationError:
-            self.spec = msgspec.convert(self._salvage(merged, GameSpec, ()), GameSpec)
+            self.spec = msgspec.convert(self._salvage(merged, kind, ()), kind)
+
+    def _tables(self) -> list[dict[str, Any]]:
+        return [folder.toml(self.file) for folder in self.layers.holding(self.file)]
 
     def spot(self, *keys: str | int) -> Spot:
         """The last line that sets these keys or, failing that, as many of them as any line does."""
         files = [(ART_FILE, keys[1:])] if keys[:1] == ("art",) else []
-        for name, wanted in [*files, (GAME_FILE, keys)]:
+        for name, wanted in [*files, (self.file, keys)]:
             for length in range(len(wanted), 0, -1):
                 for folder in reversed(self.layers):
                     if folder.has(name) and (line := self._lines_of(folder, name).get(wanted[:length])):
                         return Spot(folder.label(name), line)
-        return Spot(self.layers[-1].label(GAME_FILE), 1)
+        return Spot(self.layers[-1].label(self.file), 1)
 
     def _lines_of(self, folder: Folder, name: str) -> dict[Keys, int]:
         if (folder, name) not in self._lines:
@@ -94,6 +97,17 @@ class Settings:
             key: self._salvage(item, types[key], (*keys, key)) for key, item in value.items() if key in types
         }
         return {key: item for key, item in kept.items() if item is not _UNUSABLE}
+
+
+class Settings(TomlSettings[GameSpec]):
+    """game.toml, with art.toml under "art"."""
+
+    def __init__(self, layers: Layers, faults: Faults) -> None:
+        super().__init__(layers, faults, GAME_FILE, GameSpec)
+
+    def _tables(self) -> list[dict[str, Any]]:
+        art = [{"art": folder.toml(ART_FILE)} for folder in self.layers.holding(ART_FILE)]
+        return [*(folder.settings for folder in self.layers), *art]
 
 
 def _is_sourced(value: object) -> bool:
