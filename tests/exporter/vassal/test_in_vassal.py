@@ -4,7 +4,7 @@ import pytest
 from PIL import Image, ImageChops
 from support import awkward
 from support.awkward import bare
-from support.vassal import Vassal, needs_vassal
+from support.vassal import Play, Vassal, needs_vassal
 
 from enforcement.events import Declaration, Move, PhaseChange, Roll, StatusChange, StepChange, ValueChange
 from enforcement.readers.vassal_log import read_log
@@ -297,3 +297,41 @@ def test_ebb_and_flow_opens_with_every_window(tmp_path):
         assert table["turn"]["text"] == "Turn 1 (22-25 Apr): Communist set-up"
         for window in "Markers", "Charts", "How to play":
             v.click(window)
+
+
+def test_ebb_and_flow_by_keyboard_and_with_its_special_actions(tmp_path):
+    with Play("ebb-and-flow") as play:
+        play.start("historical", log=tmp_path / "played.vlog")
+        v, game = play.vassal, play.game
+        for keys, unit in [("a", "c-118"), ("w", "c-118"), ("t", "rok-6"), ("l", "rok-6"), ("l", "c-118")]:
+            v.shortcut(f"ctrl+{keys}", unit)
+        for keys, unit in [("l", "c-29"), ("g", "c-29"), ("e", "c-29"), ("h", "us-1m")]:
+            v.shortcut(f"ctrl+{keys}", unit)
+        v.lasso("2811", "3016")
+        v.shortcut("ctrl+f")
+        play.move("boundary", "3003")
+        play.move("us-187", "1510")
+        play.move("us-1m", "2701")
+        play.move("beachhead", "2701")
+        play.send("out-of-play", "c-113")
+        play.move("c-29", "2111", "communist-exit")
+        play.roll("weather", 3)
+        assert "Weather: clear" in [button["text"] for button in v.buttons()]
+        play.declare("resign", choice="un")
+        events = bare(read_log(play.end_log()).events)
+    restored = [events.pop(9), events.pop(9)]
+    assert sorted(restored, key=repr) == [StepChange("c-118", 0), StepChange("rok-6", 0)]
+    moves = [("boundary", "3003"), ("us-187", "1510"), ("us-1m", "2701"), ("beachhead", "2701")]
+    moves += [("c-113", "out-of-play"), ("c-29", "2111"), ("c-29", "communist-exit")]
+    assert events == [
+        Declaration("attacker", ("c-118",)),
+        Declaration("withdraw", ("c-118",)),
+        Declaration("target", ("rok-6",)),
+        *(StepChange(unit, 1) for unit in ("rok-6", "c-118", "c-29")),
+        StepChange("c-29", 0),
+        Move(("c-29",), "communist-dead"),
+        Move(("us-1m",), "holding-box"),
+        *(Move((unit,), game.place(place)) for unit, place in moves),
+        Roll("weather", (3,)),
+        Declaration("resign", (), "un"),
+    ]

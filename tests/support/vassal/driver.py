@@ -222,6 +222,23 @@ class Vassal:
         if check and self.status()["actions"] == before:
             raise VassalError(f"{labels} on {pieces} changed nothing")
 
+    def lasso(self, corner, opposite, map_name=""):
+        """Selects pieces by dragging a box between two empty places, which must both fit in the window."""
+        self.engine.ask("deselect")
+        self.desktop.point("aimAtPoint", map_name, *self._pixel(corner, map_name))
+        self.desktop.send_counted("presses", "mousedown", LEFT)
+        self.desktop.move(*self.engine.ask("aimAtPoint", map_name, *self._pixel(opposite, map_name))["at"])
+        self.desktop.send_counted("releases", "mouseup", LEFT)
+
+    def shortcut(self, keys, piece=None):
+        """Presses keys such as "ctrl+a", after clicking a piece or with the selection as it is."""
+        if piece:
+            self.desktop.click(*self._aim_at(piece, False))
+        before = self.status()["actions"]
+        self.engine.send("key", keys)
+        self._wait(f"{keys} to act", lambda: self.status()["actions"] > before)
+        self.engine.ask("closeStacks")
+
     def commands(self, piece):
         """The enabled entries at the top of a piece's right-click menu."""
         self.desktop.click(*self._aim_at(piece, False), button=RIGHT)
