@@ -124,6 +124,8 @@ class ArtSpec(Style, kw_only=True):
     hex_size: Annotated[int, Meta(ge=32, le=300)] = 104
     """Pixels between neighbouring hex centres."""
     counter_size: Annotated[int, Meta(ge=24, le=300)] = 75
+    archive: str = ""
+    """The folder of an art archive, from the game's folder; `archive:NAME` names a picture in it."""
     map: MapImage = field(default_factory=MapImage)
     terrain: dict[str, TerrainStyle] = {}
     hexsides: dict[str, HexsideStyle] = {}

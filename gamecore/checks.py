@@ -10,6 +10,7 @@ from gamecore.amounts import PROHIBITED, amount_for, number
 from gamecore.artspec import COLOUR, FIELD
 from gamecore.combat_table import result, threshold
 from gamecore.faults import Faults, Spot
+from gamecore.game_pictures import picture_fault
 from gamecore.model import Counter, Game, Scenario, turn_numbers
 from gamecore.origin import parse_origin
 from gamecore.schema import FORMAT, Amounts, Sourced
@@ -239,8 +240,8 @@ class _SettingsCheck:
             ("charts", id): name for id, name in art.charts.items()
         }
         for setting, name in pictures.items():
-            if name and not any(folder.has(name.replace("\\", "/")) for folder in self.game.layers):
-                self.fault(("art", *setting), f"the picture {name!r} is not in the game's folder")
+            if name and (fault := picture_fault(self.game.layers, name)):
+                self.fault(("art", *setting), fault)
         if art.map.image and not (art.map.width and art.map.height):
             self.fault(("art", "map"), "the map's size is missing; set width and height in pixels")
 

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from gamecore.folder import BUNDLED
+from gamecore.game_pictures import archive_credits
 from gamecore.model import Game
 
 CREDITS = "CREDITS.md"
@@ -20,8 +21,14 @@ class Passage(NamedTuple):
 
 
 def credits_text(game: Game) -> str:
-    """In Markdown, for the game and those that it extends."""
-    return "\n\n".join(folder.text(CREDITS).strip() for folder in game.layers if folder.has(CREDITS))
+    """In Markdown, for the game, those that it extends, and its art from an archive."""
+    art, texts = game.spec.art, (it.text(CREDITS).strip() for it in game.layers if it.has(CREDITS))
+    pictures = (
+        art.map.image,
+        *art.charts.values(),
+        *(name for it in game.counters.values() for name in it.art),
+    )
+    return "\n\n".join(filter(None, [*texts, archive_credits(game.layers, pictures)]))
 
 
 def licences(game: Game) -> dict[str, bytes]:

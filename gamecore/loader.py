@@ -14,6 +14,7 @@ from gamecore.checks import check_settings, check_stacks, check_tables
 from gamecore.errors import InputError
 from gamecore.faults import DataFault, Faults, FaultyGame, Spot
 from gamecore.folder import Layers, find_layers
+from gamecore.game_pictures import picture_fault
 from gamecore.hexgrid import Grid, Hex, hex_set
 from gamecore.model import Board, Counter, Game, Placement, Scenario, Section, Table
 from gamecore.origin import STAND_IN
@@ -184,8 +185,8 @@ class _Loader:
             self.faults.add(row.spot, f"unlimited is {row['unlimited']!r}; write yes or no")
         art = tuple(name.strip().replace("\\", "/") for name in row["art"].split("|") if name.strip())
         for name in art:
-            if not any(folder.has(name) for folder in self.layers):
-                self.faults.add(row.spot, f"the picture {name!r} is not in the game's folder")
+            if fault := picture_fault(self.layers, name):
+                self.faults.add(row.spot, fault)
         steps = self.whole(row, "steps", 1, MOST_STEPS)
         return Counter(
             id=id,

@@ -15,7 +15,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from exporter.art.cache import Cache, Picture
 from exporter.art.chart_text import Page, chart_pages
 from exporter.art.styles import Styles
-from gamecore.errors import InputError
+from gamecore.game_pictures import read_picture
 from gamecore.layout import Layout, Rect
 from gamecore.model import Counter, Game
 
@@ -179,10 +179,6 @@ class Art:
 
     def _read(self, name: str, optional: bool = False) -> tuple[str, bytes]:
         """A file's full name and content."""
-        name = name.replace("\\", "/")
-        for folder in reversed(self.game.layers):
-            if folder.has(name):
-                return folder.label(name), folder.read(name)
-        if optional:
+        if optional and not any(folder.has(name) for folder in self.game.layers):
             return "", b""
-        raise InputError(self.game.layers[-1].label(name), "the picture is not in the game's folder")
+        return read_picture(self.game.layers, name)
