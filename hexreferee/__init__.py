@@ -5,6 +5,15 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from enforcement.replay import replay as replay
+    from exporter.archive.compare import compare_art as compare_art
+    from exporter.archive.gallery import write_gallery as write_gallery
+    from exporter.archive.slicing.cutting import slice_scan as slice_scan
+    from exporter.archive.store import add_art as add_art
+    from exporter.archive.store import export_bag as export_bag
+    from exporter.archive.store import verify_archive as verify_archive
+    from exporter.archive.survey import survey_art as survey_art
+    from exporter.archive.swap import extract_art as extract_art
+    from exporter.archive.swap import replace_art as replace_art
     from exporter.build import build as build
     from gamecore.errors import InputError as InputError
     from gamecore.loader import check_game as check_game
@@ -12,10 +21,19 @@ if TYPE_CHECKING:
 
 _HOMES = {
     "InputError": "gamecore.errors",
+    "add_art": "exporter.archive.store",
     "build": "exporter.build",
     "check_game": "gamecore.loader",
+    "compare_art": "exporter.archive.compare",
+    "export_bag": "exporter.archive.store",
+    "extract_art": "exporter.archive.swap",
     "load_game": "gamecore.loader",
+    "replace_art": "exporter.archive.swap",
     "replay": "enforcement.replay",
+    "slice_scan": "exporter.archive.slicing.cutting",
+    "survey_art": "exporter.archive.survey",
+    "verify_archive": "exporter.archive.store",
+    "write_gallery": "exporter.archive.gallery",
 }
 
 __all__ = list(_HOMES)
