@@ -47,7 +47,7 @@ class Comparison(NamedTuple):
         )
 
 
-def compare(before: Location, after: Location | None = None, page: Location | None = None) -> Comparison:
+def compare_art(before: Location, after: Location | None = None, page: Location | None = None) -> Comparison:
     """Matches pictures by name. Given one archive, compares each picture with its previous version."""
     if page:
         check_page_path(Path(page))

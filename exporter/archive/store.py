@@ -67,7 +67,7 @@ class _Kept(NamedTuple):
     """None for a version that the catalogue has."""
 
 
-def add(
+def add_art(
     archive: Location,
     sources: Iterable[Location],
     *,
@@ -214,7 +214,7 @@ def _described(given: Record, kept: _Kept, facts: Facts) -> Record:
     )
 
 
-def verify(archive: Location) -> list[Fault]:
+def verify_archive(archive: Location) -> list[Fault]:
     """Reads every master, and lists the files that are changed, missing or not in the catalogue."""
     archive = Path(archive)
     expected = dict.fromkeys((record.file, record.sha256) for record in read_catalogue(archive))

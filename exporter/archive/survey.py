@@ -39,7 +39,7 @@ class Survey:
         return bool(self.identical or self.look_alike or self.unused or self.missing_backs or self.problems)
 
 
-def survey(sources: Iterable[Location]) -> Survey:
+def survey_art(sources: Iterable[Location]) -> Survey:
     with Collection(sources) as collection:
         prints = dict(collection.each(take_print, "Reading"))
         same: dict[str, list[Item]] = defaultdict(list)

@@ -30,7 +30,7 @@ class Swapped:
     problems: list[str] = field(default_factory=list)
 
 
-def extract(source: Location, out: Location) -> Swapped:
+def extract_art(source: Location, out: Location) -> Swapped:
     """Copies the current pictures into a folder, byte for byte. No file there is replaced."""
     with Collection([source]) as collection:
         done = Swapped(notes=collection.notes, problems=collection.problems)

@@ -68,7 +68,7 @@ def add(archive: Path, sources: tuple[Path, ...], game: str, artist: str, source
     """
     from exporter.archive import store
 
-    done = store.add(archive, sources, game=game, artist=artist, source=source, licence=licence)
+    done = store.add_art(archive, sources, game=game, artist=artist, source=source, licence=licence)
     versions = [f"version {it.version}: {it.title}" for it in done.new if it.version > 1]
     summary = (
         f"New: {len(done.new) - len(versions)}. New versions: {len(versions)}. Already there: {done.known}."
@@ -85,7 +85,7 @@ def verify(archive: Path) -> None:
     """
     from exporter.archive import store
 
-    faults = [f"{kind}: {file}" for kind, file in store.verify(archive)]
+    faults = [f"{kind}: {file}" for kind, file in store.verify_archive(archive)]
     _finish(faults or ["Every master is as it was added."], (), (), bool(faults))
 
 
@@ -113,9 +113,9 @@ def duplicates(sources: tuple[Path, ...], every_use: bool, form: str) -> None:
     """
     import msgspec
 
-    from exporter.archive.survey import survey, survey_lines
+    from exporter.archive.survey import survey_art, survey_lines
 
-    found = survey(sources)
+    found = survey_art(sources)
     lines = survey_lines(found, every_use) if form == "text" else [msgspec.json.encode(found).decode()]
     _finish(lines, found.notes, found.problems, found.found)
 
@@ -131,9 +131,9 @@ def diff(before: Path, after: Path | None, out: Path) -> None:
 
     Example: hexreferee art diff old.vmod new.vmod
     """
-    from exporter.archive.compare import compare
+    from exporter.archive.compare import compare_art
 
-    found = compare(before, after, out)
+    found = compare_art(before, after, out)
     _finish([*found.changes, f"{found.summary()} See {out}"], (), found.problems, bool(found.changes))
 
 
@@ -162,7 +162,7 @@ def extract(source: Path, out: Path) -> None:
     """
     from exporter.archive import swap
 
-    done = swap.extract(source, out)
+    done = swap.extract_art(source, out)
     _finish([f"Pictures in {out}: {len(done.names)}."], done.notes, done.problems)
 
 
