@@ -1,12 +1,11 @@
 """The module's help page, in the HTML 3.2 that Java shows."""
 
-import re
 from collections import Counter as Tally
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from html import escape
 
-from gamecore.binding.embedded import CREDITS
 from gamecore.binding.protocol import dice_name
+from gamecore.credits import passages
 from gamecore.model import Game
 from gamecore.origin import KINDS, Origin, parse_origin
 from gamecore.schema import Sourced
@@ -50,7 +49,7 @@ def help_page(game: Game) -> bytes:
         ),
         "<h2>About this module</h2>",
         _paragraphs(f"Version {spec.version}, built by hexreferee from game data {game.fingerprint}."),
-        *(part for folder in game.layers if folder.has(CREDITS) for part in _credits(folder.text(CREDITS))),
+        *_credits(game),
     ]
     body = f'<table width="720"><tr><td>{"".join(parts)}</td></tr></table>'
     page = f"<html><head><style>{_STYLE}</style></head><body>{body}</body></html>"
@@ -141,15 +140,10 @@ def _values(game: Game) -> Iterator[tuple[str, list[tuple[str, Origin]]]]:
     yield "Rules and charts", origins
 
 
-def _credits(markdown: str) -> Iterator[str]:
-    """Its headings, paragraphs and tables, as plain words."""
-    text = re.sub(r"[`*]", "", re.sub(r"\[([^][]*)\]\([^()]*\)", r"\1", markdown))
-    for block in re.split(r"\n\s*\n", text.strip()):
-        if block.startswith("|"):
-            rows = [line.strip("| ").split("|") for line in block.splitlines() if line.strip("|-: ")]
-            yield _table(rows[0], rows[1:]) if rows else ""
-        else:
-            yield f"<h3>{escape(block.lstrip('# '))}</h3>" if block.startswith("#") else _paragraphs(block)
+def _credits(game: Game) -> Iterator[str]:
+    for heading, text, rows in passages(game):
+        yield f"<h3>{escape(heading)}</h3>" if heading else _paragraphs(text)
+        yield _table(rows[0], rows[1:]) if rows else ""
 
 
 def _some(names: list[str]) -> str:
