@@ -90,14 +90,14 @@ class Locations:
         ]
         return _Layout([(board, named[board.element]) for board in boards], dict(reversed(decks)))
 
-    def boards(self, map_id: str) -> list[Board]:
-        """Those in use on a map. Raises Unsupported."""
+    def boards(self, map_id: str, places: Sequence[BoardPlace] = ()) -> list[Board]:
+        """Those in use on a map, or else those given. Raises Unsupported."""
         window = self._maps.get(map_id)
         picker = None if window is None else _picker(window)
         if window is None or picker is None:
             raise Unsupported("the module has no such map")
         known = {board.get("name", ""): board for board in reversed(children(picker, "Board"))}
-        places = self._chosen.get(self.map_name(map_id)) or _default_boards(picker, list(known))
+        places = places or self._chosen.get(self.map_name(map_id)) or _default_boards(picker, list(known))
         if len(places) > MAX_BOARDS_ON_A_MAP:
             raise Unsupported(f"it has more than {MAX_BOARDS_ON_A_MAP} boards")
         if any(place.name not in known for place in places):

@@ -1,6 +1,6 @@
 """A piece on the table. Its position is kept current; its traits are decoded only when asked for."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
@@ -106,18 +106,18 @@ class Piece:
 
     def properties(self) -> dict[str, str]:
         """Its markers, dynamic properties and BasicName. An outer trait hides an inner one."""
-        return _properties(self.traits())
+        return trait_properties(self.traits())
 
     def layers(self, global_properties: Mapping[str, str] | None = None) -> list[Layer]:
         """Outermost first."""
         traits = self.traits()
-        known = {**(global_properties or {}), **_properties(traits)}
+        known = {**(global_properties or {}), **trait_properties(traits)}
         return [_layer(trait, known) for trait in traits if trait.kind in ("emb", "emb2")]
 
     def name(self, global_properties: Mapping[str, str] | None = None) -> str:
         """The name that an onlooker sees: with level names and labels, or only a mask's name."""
         traits = self.traits()
-        known = {**(global_properties or {}), **_properties(traits)}
+        known = {**(global_properties or {}), **trait_properties(traits)}
         name = known["BasicName"]
         for trait in reversed(traits):
             kind = trait.kind
@@ -133,7 +133,7 @@ class Piece:
         return name
 
 
-def _properties(traits: list[Trait]) -> dict[str, str]:
+def trait_properties(traits: Sequence[Trait]) -> dict[str, str]:
     found = {"BasicName": traits[-1].field(4)}
     for trait in reversed(traits):
         kind = trait.kind

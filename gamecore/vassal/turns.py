@@ -1,5 +1,7 @@
 """The text of a turn tracker. A log holds only numbers; the names of phases are in the module."""
 
+from collections.abc import Sequence
+
 from lxml.etree import _Element
 
 from gamecore.vassal.commands import whole_number
@@ -35,6 +37,14 @@ def read_state(state: str) -> list[tuple[int, str]]:
         path.append((index, fields[0]))
         active, states = "".join(fields[1:2]), fields[4:]
     return path
+
+
+def reading_of(path: Sequence[tuple[int, str]]) -> str:
+    """
+    >>> reading_of([(0, "3"), (1, "2")])
+    '3 1:2'
+    """
+    return " ".join(f"{index}:{value}" if index else value for index, value in path)
 
 
 def turn_text(root: _Element, tracker_id: str, state: str) -> str | None:
