@@ -4,7 +4,7 @@ import json
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from gamecore.errors import InputError
+from gamecore.errors import InputError, printable
 from gamecore.vassal.container import SavedGame, Source
 from gamecore.vassal.logfile import read_steps
 from gamecore.vassal.table import Table
@@ -56,11 +56,6 @@ class Replay(NamedTuple):
             width = min(24, max(len(where) for where, _ in rows))
             lines += ("", title, *(f"  {where:{width}}  {name}" for where, name in sorted(rows)))
         return "\n".join(map(printable, lines))
-
-
-def printable(line: str) -> str:
-    """Keeps a log's text from starting new lines or steering the terminal."""
-    return line if line.isprintable() else "".join(mark if mark.isprintable() else " " for mark in line)
 
 
 def replay(log: Source, module: Source | None = None, extensions: Sequence[Source] | None = None) -> Replay:

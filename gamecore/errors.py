@@ -18,3 +18,8 @@ class InputError(Exception):
 
     def __str__(self) -> str:
         return f"{self.file}, {self.place}: {self.cause}" if self.place else f"{self.file}: {self.cause}"
+
+
+def printable(line: str) -> str:
+    """Keeps a log's text from starting new lines or steering the terminal."""
+    return line if line.isprintable() else "".join(mark if mark.isprintable() else " " for mark in line)

@@ -6,6 +6,8 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import BinaryIO
 
+from gamecore.errors import InputError
+
 
 @contextmanager
 def atomic_file(path: Path) -> Iterator[BinaryIO]:
@@ -27,3 +29,10 @@ def atomic_file(path: Path) -> Iterator[BinaryIO]:
 def write_atomically(path: Path, content: bytes) -> None:
     with atomic_file(path) as file:
         file.write(content)
+
+
+def write_new(path: Path, content: bytes, *, force: bool = False) -> None:
+    """For a file that the user names, which might be work of their own."""
+    if not force and path.is_file() and path.stat().st_size and path.read_bytes() != content:
+        raise InputError(path, "the file exists; choose another name, or add --force to replace it")
+    write_atomically(path, content)

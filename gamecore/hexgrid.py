@@ -111,6 +111,17 @@ class Grid:
         lines, along = line_b - line_a, along_b - along_a
         return (abs(lines) + abs(along) + abs(lines + along)) // 2
 
+    def between(self, a: Hex, b: Hex) -> list[Hex]:
+        """The hexes on any shortest way from one to the other, without the ends."""
+        found: dict[Hex, None] = {}
+        ring = [a]
+        for left in range(self.distance(a, b) - 1, 0, -1):
+            ring = list(
+                {hex for last in ring for hex in self.neighbours(last) if self.distance(hex, b) == left}
+            )
+            found.update(dict.fromkeys(ring))
+        return list(found)
+
     def is_shifted(self, line: int) -> bool:
         """Whether this column of flat hexes sits half a hex south, or this row of pointy ones half east."""
         return (line + self._parity) % 2 == 1

@@ -269,12 +269,17 @@ class _Loader:
             self.faults.add(row.spot, f"hex {row['place']} is off the map: hexes.csv has no row for it")
 
     def sections(self) -> list[Section]:
-        columns = ("section", "status", "summary")
+        columns = ("section", "status", "summary", "rules")
         sheet = Sheet(
             self.layers, "sections.csv", self.faults, keys=columns[:1], columns=columns, unsourced=columns
         )
         return [
-            Section(row["section"], "".join(self.known(row, "status", "status", statuses)), row["summary"])
+            Section(
+                row["section"],
+                "".join(self.known(row, "status", "status", statuses)),
+                row["summary"],
+                tuple(row.words("rules")),
+            )
             for statuses in [("no-rule", "not-in-log")]
             for row in sheet.rows.values()
         ]

@@ -122,6 +122,8 @@ class Section(NamedTuple):
     status: str
     """ "no-rule", "not-in-log", or empty where a rule should cover it."""
     summary: str
+    rules: tuple[str, ...] = ()
+    """Ids of rules that apply it without citing it, as the check of losses applies each shift."""
 
 
 class Moment(NamedTuple):

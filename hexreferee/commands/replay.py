@@ -23,7 +23,8 @@ def command(log: Path, module: Path | None, extensions: tuple[Path, ...], form: 
 
     Example: hexreferee replay turn-3.vlog --module game.vmod
     """
-    from enforcement.replay import printable, replay
+    from enforcement.replay import replay
+    from gamecore.errors import printable
 
     if extensions and not module:
         raise click.UsageError("--extension needs --module")
