@@ -229,7 +229,7 @@ class _SettingsCheck:
                 for key in ("colour", "ink", "box"):
                     if (colour := getattr(style, key, "")) and not COLOUR.fullmatch(colour):
                         self.fault((*keys, key), f'{colour!r} is not a colour; write one like "#b8302a"')
-                for key in ("values", "corner"):
+                for key in ("values", "corner", "abbreviation"):
                     for name in FIELD.findall(getattr(style, key, None) or ""):
                         self.known((*keys, key), "counter value", name, self.spec.values)
         for id, block in art.boxes.items():

@@ -304,14 +304,14 @@ class Styles:
         present = [f"{{{id}}}" for id in self.spec.values if value(id)]
         corner = " ".join(present[3:]) if style.values is None else ""
         symbol = style.symbol or _symbol(counter)
-        is_unit = counter.kind == "unit"
+        is_unit, abbreviation = counter.kind == "unit", self._abbreviation(counter, style)
         return Face(
             colour=style.colour,
             ink=style.ink or ink_on(style.colour),
             box=style.box,
             symbol=symbol or f"?{initials(counter.type)}",
             size=SIZES.get(counter.size, initials(counter.size)),
-            abbreviation=self._abbreviation(counter, style) if is_unit else "",
+            abbreviation=line(abbreviation) if is_unit or FIELD.search(abbreviation) else "",
             label=counter.label or ("" if is_unit and symbol != "text" else counter.name),
             values=line("-".join(present[:3]) if style.values is None else style.values),
             corner=line(corner if style.corner is None else style.corner),
