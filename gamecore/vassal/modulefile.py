@@ -81,10 +81,9 @@ class ModuleFile:
             except UnicodeDecodeError:
                 legacy[name] = raw
         if legacy:
-            builds = (
-                self.read(entry, MAX_BUILD_FILE_BYTES) for entry in _BUILD_FILES if entry in self.entries
-            )
-            text = next(builds, b"").decode(errors="replace")
+            entry = next((entry for entry in _BUILD_FILES if entry in self.entries), _BUILD_FILES[0])
+            with ModuleFile.open(self, entry, MAX_BUILD_FILE_BYTES) as file:
+                text = file.read().decode(errors="replace")
             sample = [raw.rpartition(b"/")[2] for raw in list(legacy.values())[:20]]
             page = max(_CODE_PAGES, key=lambda it: sum(raw.decode(it, "replace") in text for raw in sample))
             for name, raw in legacy.items():

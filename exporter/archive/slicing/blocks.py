@@ -168,7 +168,7 @@ class Block:
             return square or axis.repeats(_size(short)), len(columns) * len(rows), square, covered
 
         columns, rows = max(pairs, key=rank)
-        return self._counters(_evened(_regular(columns)), _evened(_regular(rows)))
+        return self._counters(*_trimmed(_regular(columns), _regular(rows)))
 
     def by_art(self) -> list[Box]:
         """Counters with no lines between them: the smallest squares that each hold art and cut none."""
@@ -255,8 +255,24 @@ def _regular(spans: Spans) -> Spans:
     ]
 
 
+def _trimmed(columns: Spans, rows: Spans) -> tuple[Spans, Spans]:
+    """The outer spans were measured to the far side of a line. The inner ones show how far that is."""
+    both = _evened(columns), _evened(rows)
+    excess = max(_extent(columns) - _extent(both[0]), _extent(rows) - _extent(both[1]), 0) / 2
+
+    def trim(spans: Spans) -> Spans:
+        start, end = spans[0][0] + excess, spans[-1][1] - excess
+        return [(start, end)] if len(spans) == 1 else [(start, spans[0][1]), (spans[1][0], end)]
+
+    across, down = (spans if len(spans) > 2 else trim(spans) for spans in both)
+    return across, down
+
+
+def _extent(spans: Spans) -> float:
+    return spans[-1][1] - spans[0][0]
+
+
 def _evened(spans: Spans) -> Spans:
-    """The outer spans take the inner ones' size, since they were measured to the far side of a line."""
     if len(spans) < 3:
         return spans
     size = sum(end - start for start, end in spans[1:-1]) / (len(spans) - 2)

@@ -43,9 +43,6 @@ class Box(NamedTuple):
         left, top, right, bottom = (max(0, round(side)) for side in self)
         return slice(top, bottom), slice(left, right)
 
-    def holds(self, x: float, y: float) -> bool:
-        return self.left <= x <= self.right and self.top <= y <= self.bottom
-
     def grown(self, by: float) -> "Box":
         return Box(self.left - by, self.top - by, self.right + by, self.bottom + by)
 

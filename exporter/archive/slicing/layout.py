@@ -235,8 +235,10 @@ def paired(front: Layout, back: Layout) -> Layout | None:
         nearest = int(np.abs(found - box).max(axis=1).argmin())
         if np.abs(found[nearest] - box).max() < min(box.width, box.height) / 6:
             shifts[at] = found[nearest] - box
-    covered = sum(any(other.holds(*box.centre) for other in printed) for box in mirrored)
-    if len(shifts) < 0.9 * len(printed) and (covered < len(mirrored) or len(printed) >= len(mirrored)):
+    # Backs with no lines between them show only as blocks, which must then hold the counters whole.
+    cores = np.array([box.grown(-min(box.width, box.height) / 6) for box in mirrored])
+    held = ((found[:, :2] <= core[:2]).all(axis=1) & (found[:, 2:] >= core[2:]).all(axis=1) for core in cores)
+    if len(shifts) < 0.9 * len(printed) and not all(map(np.any, held)):
         return None
     usual = np.median(list(shifts.values()), axis=0) if shifts else np.zeros(4)
     boxes = [Box(*(shifts.get(at, usual) + box).tolist()) for at, box in enumerate(mirrored)]
