@@ -6,6 +6,7 @@ Readers turn a VASSAL log or a typed record into a Transcript. Undone actions ar
 from msgspec import Struct, field
 
 from gamecore.model import Game, Place, Scenario
+from gamecore.schema import Setting
 
 
 class Event(Struct, kw_only=True, gc=False):
@@ -89,6 +90,7 @@ class Position(Struct, kw_only=True):
     losses: dict[str, int] = field(default_factory=dict)
     statuses: dict[str, frozenset[str]] = field(default_factory=dict)
     variables: dict[str, int | str] = field(default_factory=dict)
+    options: dict[str, Setting] = field(default_factory=dict)
     has_past: bool = False
     """Play came before it that the transcript does not show."""
     mid_phase: bool = False

@@ -1,0 +1,67 @@
+"""Judges a log or a record."""
+
+from collections.abc import Mapping
+from os import PathLike
+from pathlib import Path
+
+from enforcement.events import Transcript
+from enforcement.findings import Audit
+from enforcement.referee import Referee
+from gamecore.errors import InputError
+from gamecore.loader import load_game
+from gamecore.model import Game
+from gamecore.schema import Setting
+
+GameSource = str | PathLike[str] | Game
+
+
+def audit(
+    log: str | PathLike[str],
+    game: GameSource | None = None,
+    module: str | PathLike[str] | None = None,
+    options: Mapping[str, Setting] | None = None,
+) -> Audit:
+    """Audits a log or record by the data of `game`, of `module`, or of the bundled game that it names."""
+    return judge(read(Path(log), find_game(game, module)), options)
+
+
+def find_game(game: GameSource | None, module: str | PathLike[str] | None) -> Game | None:
+    if game is not None:
+        return game if isinstance(game, Game) else load_game(game)
+    if module is not None:
+        from gamecore.binding.embedded import game_in_module
+
+        return game_in_module(module)
+    return None
+
+
+def read(path: Path, game: Game | None = None) -> Transcript:
+    """A file that VASSAL wrote is known by its content, since logs arrive with any name."""
+    with path.open("rb") as file:
+        from_vassal = file.read(5).startswith((b"PK", b"!VCS")) or path.suffix.lower() in (".vlog", ".vsav")
+    if from_vassal:
+        from enforcement.readers.vassal_log import read_log
+
+        return read_log(path, game)
+    from enforcement.readers.record import read_record
+
+    return read_record(path, game)
+
+
+def judge(transcript: Transcript, options: Mapping[str, Setting] | None = None) -> Audit:
+    """A plugin that raises makes the audit incomplete, with the findings made until then."""
+    game, referee = transcript.game, None
+    try:
+        referee = Referee(game, transcript.position, options)
+        referee.play(transcript.events)
+        referee.finish()
+    except Exception as error:
+        if isinstance(error, InputError) or not game.spec.ruleset:
+            raise
+        where = f" at step {referee.event.step} of {referee.event.file}" if referee else ""
+        cause = f"the ruleset plugin {game.spec.ruleset!r} failed{where}: {type(error).__name__}: {error}"
+        findings = referee.findings if referee else []
+        return Audit(
+            game=game.id, actions=referee.actions if referee else 0, findings=findings, incomplete=cause
+        )
+    return Audit(game=game.id, actions=referee.actions, findings=referee.findings, outcome=referee.outcome)

@@ -1,0 +1,1 @@
+"""The mechanics that hex games share, each set by a game's data."""

@@ -1,0 +1,1 @@
+"""The bundled rulesets. Each is an ordinary plugin."""

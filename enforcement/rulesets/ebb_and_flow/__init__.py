@@ -1,0 +1,46 @@
+"""Ebb & Flow: what the game adds to the common mechanics, in the order of its rulebook."""
+
+from enforcement.rules import Ruleset
+from enforcement.rulesets.ebb_and_flow import (
+    combat,
+    deployment,
+    front,
+    interlude,
+    invasion,
+    movement,
+    replacements,
+    retreats,
+    sectors,
+    supply,
+    victory,
+)
+
+RULESET = Ruleset(
+    procedures=[
+        front.Front,
+        deployment.Deployments,
+        victory.Victories,
+        interlude.Interlude,
+        invasion.Invasion,
+        replacements.Replacements,
+        sectors.Sectors,
+        supply.BeachheadSupply,
+        movement.Airdrops,
+        movement.Marches,
+        combat.Battles,
+        combat.Differentials,
+        retreats.RetreatsSouth,
+    ],
+    rules=[
+        *deployment.rules,
+        *victory.rules,
+        *interlude.rules,
+        *invasion.rules,
+        *replacements.rules,
+        *sectors.rules,
+        *supply.rules,
+        *movement.rules,
+        *combat.rules,
+    ],
+    player="enforcement.rulesets.ebb_and_flow.player:EbbAndFlowPlayer",
+)

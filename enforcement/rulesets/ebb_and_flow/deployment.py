@@ -1,0 +1,61 @@
+"""The Communist free set-up (3.4), and the placing of units on turn 4."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from typing import TYPE_CHECKING
+
+from enforcement.mechanics.setup import Deployment, Setup
+from enforcement.rules import Action, Fault, Rules
+from enforcement.rulesets.ebb_and_flow.front import behind_the_line
+from enforcement.rulesets.ebb_and_flow.terms import COMMUNIST, INTERLUDE, UN
+from gamecore.model import Counter
+
+if TYPE_CHECKING:
+    from enforcement.referee import Referee
+
+rules = Rules()
+
+
+class Deployments(Setup):
+    """Both sides regroup at once on turn 4, so its two phases are judged together at the end."""
+
+    def begin_phase(self) -> None:
+        if self.state.phase.id != "communist-regroup" or not hasattr(self, "placed"):
+            super().begin_phase()
+
+    def is_placing(self) -> bool:
+        return super().is_placing() or "regroup" in self.state.phase.does
+
+    def activity(self, unit: Counter) -> str:
+        """The Communists give nothing away by regrouping early, but the UN may not wait to see them."""
+        return "setup" if self.state.turn != INTERLUDE else "regroup" if unit.side == UN else ""
+
+    def due(self) -> Iterable[Counter]:
+        return self.state.units(COMMUNIST) if self.state.turn == INTERLUDE else super().due()
+
+    def review(self, ended: bool) -> Iterable[Action]:
+        return () if ended and self.state.phase.id == "un-regroup" else super().review(ended)
+
+
+@rules.add("setup.zoc", on=Deployment, sections="3.4 5.3")
+def sets_up_clear_of_zones(referee: Referee, deployment: Deployment) -> Fault | None:
+    """No Communist unit sets up in a UN zone of control."""
+    state, hex = referee.state, referee.state.hex_of(deployment.units[0])
+    if deployment.side != COMMUNIST or not hex or not state.enemy_zoc(COMMUNIST) >> hex & 1:
+        return None
+    if state.turn == INTERLUDE and state.option("interlude-lenient"):
+        return Fault(
+            "it regroups in a UN zone of control, which the set-up rule would not allow", "irregular"
+        )
+    return Fault("the hex is in a UN zone of control")
+
+
+@rules.add("setup.north", on=Deployment, sections="3.4", rests_on=("map",))
+def sets_up_in_the_north(referee: Referee, deployment: Deployment) -> str | None:
+    """Communist units set up north of the line of UN units and their zones of control."""
+    state, hex = referee.state, referee.state.hex_of(deployment.units[0])
+    if state.turn == INTERLUDE or deployment.side != COMMUNIST or not hex:
+        return None
+    barred = state.ground.land & ~state.enemies(COMMUNIST) & ~behind_the_line(state, COMMUNIST)
+    return "the hex is not north of the UN line" if barred >> hex & 1 else None

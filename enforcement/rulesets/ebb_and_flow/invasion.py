@@ -1,0 +1,209 @@
+"""The amphibious invasion (5.5).
+
+Players drag the Beachhead marker and the divisions to the port, in either order. If it is defended, they
+declare and roll a battle before or after the drags.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping, Sequence
+from typing import TYPE_CHECKING, ClassVar
+
+from enforcement.events import Event, Move
+from enforcement.mechanics.battle import Attack
+from enforcement.mechanics.combat import Combat
+from enforcement.mechanics.control import Control
+from enforcement.mechanics.movement import March, Movement
+from enforcement.mechanics.sequence import Sequence as SequenceOfPlay
+from enforcement.mechanics.victory import Victory
+from enforcement.rules import Action, Fault, Procedure, Rules
+from enforcement.rulesets.ebb_and_flow.supply import BEACHHEAD, beachhead
+from enforcement.rulesets.ebb_and_flow.terms import COMMUNIST, HOLDING_BOX, UN, US, is_division
+from enforcement.wording import names
+from gamecore.hexgrid import Hex
+from gamecore.model import Counter, Place
+from gamecore.schema import Result
+
+if TYPE_CHECKING:
+    from enforcement.referee import Referee
+
+MOST_DIVISIONS = 2
+
+rules = Rules()
+
+
+class Landing(Action):
+    """A drag of invaders, the marker or both."""
+
+    counted: ClassVar[bool] = True
+
+
+class Ashore(Action):
+    """The invasion as its phase ends."""
+
+
+class Invasion(Procedure):
+    reads = (Move,)
+    watches = (Landing, Attack)
+
+    def __init__(self, referee: Referee) -> None:
+        super().__init__(referee)
+        self.used = beachhead(self.state) is not None and not self.state.mid_phase
+        self.landed_on: dict[Counter, int] = {}
+        """The turn of each invader's landing."""
+
+    def begin_phase(self) -> None:
+        self.force: dict[Counter, Place] = {}
+        """This phase's invaders, and where they came from."""
+        self.latest: Action | None = None
+        self.site: Hex | None = None
+        self.fought = self.fouled = False
+
+    def embarks(self, place: Place | None) -> bool:
+        inchon = self.game.board.regions["inchon"]
+        return place == HOLDING_BOX or (isinstance(place, int) and bool(inchon >> place & 1))
+
+    def is_port(self, hex: Hex) -> bool:
+        board = self.game.board
+        return board.terrain.get(hex) in ("town", "city") and bool(board.regions["coastal"] >> hex & 1)
+
+    def read(self, event: Move) -> Sequence[Action] | None:
+        end, units = event.to, self.referee.units_in(event)
+        if not isinstance(end, int) or any(unit.side != UN for unit in units):
+            return None
+        marker = BEACHHEAD in event.units and beachhead(self.state) != end
+        if self.used and marker and units and self.state.hex_of(units[0]) == beachhead(self.state):
+            return None  # The marker was picked up with a stack that marches on.
+        if not marker and not (units and self._lands(event, units[0], end)):
+            return None
+        activity = "" if self.fouled else "invade"
+        return [Landing(event=event, units=tuple(units), places=(end,), side=UN, activity=activity)]
+
+    def _lands(self, event: Move, unit: Counter, end: Hex) -> bool:
+        """Whether a drag without the marker is part of an invasion, and not a march."""
+        start = self.state.origin_of(unit)
+        if unit in self.force:
+            return end == self.site
+        if start is None or (self.site != end and not self.is_port(end)):
+            return False
+        marked = self.site == end or any(_marks(later, end) for later in self.referee.rest_of_phase())
+        in_phase = self.referee[SequenceOfPlay].allows(UN, "invade")
+        if not marked and not (in_phase and self.embarks(start) and not self.used):
+            return False
+        march = self.referee[Movement].march(event, unit, start, end)
+        return not (isinstance(march, March) and march.route) or (marked and self.embarks(start))
+
+    def assault(self, attack: Attack) -> Attack:
+        """Takes an attack from the sea for what it is."""
+        at_sea = attack.side == UN and not attack.fronts and self.is_port(attack.target)
+        ready = any(unit in self.force or self.embarks(self.state.places.get(unit)) for unit in attack.units)
+        if at_sea and ready:
+            attack.activity, attack.remote = "" if self.fouled else "invade", frozenset(attack.units)
+        return attack
+
+    def origin(self, unit: Counter) -> Place | None:
+        return self.force.get(unit) or self.state.origin_of(unit)
+
+    def apply(self, action: Landing | Attack) -> None:
+        if not invades(action):
+            return
+        for unit in action.units:
+            if (
+                start := self.referee.before[unit][0]
+                if isinstance(action, Landing)
+                else self.state.places[unit]
+            ):
+                self.force.setdefault(unit, start)
+            self.landed_on[unit] = self.state.turn
+        site = action.places[0]
+        assert isinstance(site, int)
+        self.site, self.latest = site, action
+        self.fought |= isinstance(action, Attack)
+        self.fouled |= action.fouled
+        if isinstance(action, Landing) and action.units and not self.state.enemies(UN) >> site & 1:
+            self.referee[Control].enter(UN, 1 << site)
+
+    def review(self, ended: bool) -> Iterable[Action]:
+        if self.latest and self.site and ended and not self.fouled:
+            yield Ashore(event=self.latest.event, units=tuple(self.force), places=(self.site,), side=UN)
+
+    def end_phase(self) -> None:
+        if self.site and self.force:
+            self.used = True
+            defended = self.state.enemies(UN) >> self.site & 1
+            lost = not any(map(self.state.steps, self.force))
+            if self.fought and not self.fouled and (lost or (defended and self._repelled())):
+                self.referee[Victory].declare(
+                    COMMUNIST, f"the invasion at {self.game.place_name(self.site)} failed", "4.1"
+                )
+
+    def _repelled(self) -> bool:
+        """Whether defenders remain by every reading, and not only because a loss is yet to be taken."""
+        battles = [it for it in self.referee[Combat].history if invades(it.action)]
+        return all(
+            not clears(battle.defenders, battle.steps, it.result)
+            for battle in battles[-1:]
+            for it in battle.readings
+        )
+
+
+def invades(action: Action) -> bool:
+    return isinstance(action, Landing) or (isinstance(action, Attack) and bool(action.remote))
+
+
+def clears(defenders: Sequence[Counter], steps: Mapping[Counter, int], result: Result) -> bool:
+    return result.defender_loses == "all" or result.defender_loses >= sum(steps[unit] for unit in defenders)
+
+
+def _marks(event: Event, hex: Hex) -> bool:
+    return isinstance(event, Move) and BEACHHEAD in event.units and event.to == hex
+
+
+@rules.add("invasion.landing", on=Action, sections="5.5", rests_on=("map",))
+def lands_properly(referee: Referee, action: Action) -> str | None:
+    """Once a game, one or two US divisions sail from Inchon or the holding box to a coastal town or city."""
+    if not invades(action) or (invasion := referee[Invasion]).fouled:
+        return None
+    site, game = action.places[0], referee.game
+    assert isinstance(site, int)
+    if invasion.used:
+        return "the one invasion of the game has been made, and its marker stays where it landed"
+    if not invasion.is_port(site):
+        return f"{game.place_name(site)} is not a coastal town or city"
+    if invasion.force and invasion.site != site:
+        return "the invasion has already gone to another hex"
+    if unfit := [unit for unit in action.units if not is_division(unit, US)]:
+        return f"only US divisions invade, which rules out {names(unfit)}"
+    if inland := [unit for unit in action.units if not invasion.embarks(invasion.origin(unit))]:
+        return f"{names(inland)} did not start in Inchon or the holding box"
+    return (
+        "no more than two divisions invade"
+        if len({*invasion.force, *action.units}) > MOST_DIVISIONS
+        else None
+    )
+
+
+@rules.add("invasion.ashore", on=Ashore, sections="5.5")
+def is_completed(referee: Referee, ashore: Ashore) -> str | Fault | None:
+    """The Beachhead marker lands with the divisions, and they fight for a defended hex."""
+    state, invasion = referee.state, referee[Invasion]
+    defended = state.enemies(UN) >> (invasion.site or 0) & 1
+    if not ashore.units:
+        return "the Beachhead marker was placed with no invading division" if beachhead(state) else None
+    if defended and not invasion.fought:
+        return "the hex is defended, but no battle was fought for it"
+    if not defended and beachhead(state) != invasion.site and any(map(state.steps, ashore.units)):
+        return Fault(
+            "the Beachhead marker was not put in the hex, so the audit does not count it", "irregular"
+        )
+    return None
+
+
+@rules.add("invasion.rest", on=Action, sections="5.5")
+def invaders_rest(referee: Referee, action: Action) -> str | None:
+    """Invaders neither move nor attack again in that turn."""
+    landed_on = referee[Invasion].landed_on
+    if not landed_on or action.activity not in ("move", "attack"):
+        return None
+    tired = [unit for unit in action.units if landed_on.get(unit) == referee.state.turn]
+    return f"{names(tired)} landed this turn, and may not {action.activity}" if tired else None

@@ -1,0 +1,71 @@
+"""Puts units, places and origins into the words of a finding."""
+
+from collections.abc import Iterable, Sequence
+
+from enforcement.rules import Action, Basis
+from gamecore.model import Counter, Game, Place
+from gamecore.origin import parse_origin, weakest
+
+MOST_NAMES = 6
+
+
+def listed(words: Iterable[str], last: str = "and") -> str:
+    """
+    >>> listed(["1", "2", "3"])
+    '1, 2 and 3'
+    """
+    *first, final = [*words] or [""]
+    return f"{', '.join(first)} {last} {final}" if first else final
+
+
+def names(units: Sequence[Counter]) -> str:
+    others = [f"{len(units) - MOST_NAMES} more"] if len(units) > MOST_NAMES else []
+    return listed([*(unit.name for unit in units[:MOST_NAMES]), *others])
+
+
+def plural(count: int, noun: str) -> str:
+    return f"{count or 'no'} {noun}{'' if count == 1 else 'es' if noun.endswith('x') else 's'}"
+
+
+def hexes(game: Game, places: Iterable[Place]) -> str:
+    return ", ".join(map(game.place_name, places))
+
+
+def side_name(game: Game, side: str) -> str:
+    return game.spec.sides[side].name or side
+
+
+def subject(game: Game, units: Sequence[Counter], action: Action) -> str:
+    """Such as "ROK 6th Division, 2915 to 2912"."""
+    places = [game.place_name(place) for place in action.places]
+    where = f"{places[0]} to {places[-1]}" if len(places) > 1 else "".join(places)
+    return ", ".join(filter(None, (names(units), where)))
+
+
+def caveats(game: Game, bases: Sequence[Basis], units: Sequence[Counter], action: Action) -> tuple[str, ...]:
+    """Names the values behind a finding that are derived or stand-ins."""
+    origins = {}
+    if "map" in bases:
+        on_map = [place for place in action.places if isinstance(place, int)]
+        origins["the map"] = [
+            game.board.origins[hex]["terrain"] for hex in on_map if hex in game.board.origins
+        ]
+    if "counters" in bases:
+        for unit in (*units, *getattr(action, "opponents", ())):
+            origins[unit.name] = [
+                unit.origins[name] for name in ("steps", *unit.values) if name in unit.origins
+            ]
+    if "table" in bases and (combat := game.spec.rules.combat):
+        origins["the combat table"] = [
+            cell for row in game.tables[combat.table].origins.values() for cell in row
+        ]
+    kinds = {thing: weakest(found).kind for thing, found in origins.items() if found}
+    supplied = [(game.spec.supplied[id], id) for id in bases if id in game.spec.supplied]
+    return (
+        *(f"the {parse_origin(rule.origin).kind} rule “{rule.name or id}”" for rule, id in supplied),
+        *(
+            f"{kind} values for {listed(things)}"
+            for kind in ("stand-in", "derived")
+            if (things := [thing for thing in kinds if kinds[thing] == kind])
+        ),
+    )

@@ -1,0 +1,32 @@
+from pathlib import Path
+
+import click
+
+
+@click.command("simulate")
+@click.argument("game")
+@click.option("--seed", type=int, default=1, show_default=True, help="The same seed gives the same game.")
+@click.option(
+    "--out",
+    type=click.Path(path_type=Path, dir_okay=False),
+    required=True,
+    help="A .vlog, or a .txt for a record.",
+)
+@click.option("--scenario", default="", help="The first, by default.")
+@click.option("--foul", default="", metavar="RULE", help="Break this rule once, such as move.allowance.")
+@click.option("--force", is_flag=True, help="Replace the file if it holds something else.")
+def command(game: str, seed: int, out: Path, scenario: str, foul: str, force: bool) -> None:
+    """Play a whole random legal game, and write it as a log that VASSAL can step through.
+
+    Example: hexreferee simulate ebb-and-flow --seed 7 --out game.vlog
+    """
+    from enforcement.simulator import simulate
+    from enforcement.writers.record import write_record
+    from enforcement.writers.vassal_log import write_log
+    from gamecore.files import write_new
+    from gamecore.loader import load_game
+
+    transcript, foul_step = simulate(load_game(game), seed, foul, scenario)
+    content = write_record(transcript).encode() if out.suffix.lower() == ".txt" else write_log(transcript)
+    write_new(out, content, force=force)
+    click.echo(f"{out}: {len(transcript.events)} steps" + f"; step {foul_step} breaks {foul}" * bool(foul))
