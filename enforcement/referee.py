@@ -10,6 +10,7 @@ from enforcement.rulebook import rulebook_of
 from enforcement.rules import Action, Fault, Procedure, Rule
 from enforcement.state import State
 from enforcement.wording import caveats, subject
+from gamecore.binding.protocol import lapsing
 from gamecore.model import Counter, Game, Place
 from gamecore.schema import Setting
 
@@ -142,6 +143,8 @@ class Referee:
         self._close_phase(ended=True)
         state.moment, state.mid_phase = moment, False
         state.turn, state.phase = self.game.moments[moment]
+        if lapsed := lapsing(self.game, moment):
+            state.statuses.update({unit: marks - lapsed for unit, marks in state.statuses.items()})
         for procedure in self.procedures:
             procedure.begin_phase()
 
