@@ -20,14 +20,24 @@ class Simulation(NamedTuple):
     foul_step: int | None
 
 
+class NoOccasion(InputError):
+    """The games that were played gave no chance to break the rule."""
+
+
+def breakable(game: Game) -> list[str]:
+    """The ids of the rules whose breach is illegal."""
+    return sorted({rule.id for rule in rulebook_of(game).rules if rule.verdict == "illegal"})
+
+
 def simulate(game: Game, seed: int, foul: str = "", scenario: str = "") -> Simulation:
     """The same arguments give the same game. `foul` is the id of a rule to break once."""
     scenario = scenario or next(iter(game.scenarios), "")
     if scenario not in game.scenarios:
         raise InputError(game.id, f"unknown scenario {scenario!r}; {suggestion(scenario, game.scenarios)}")
-    breakable = {rule.id for rule in rulebook_of(game).rules if rule.verdict == "illegal"}
-    if foul and foul not in breakable:
-        raise InputError(game.id, f"{foul!r} is not a rule that can be broken; {suggestion(foul, breakable)}")
+    if foul and foul not in breakable(game):
+        raise InputError(
+            game.id, f"{foul!r} is not a rule that can be broken; {suggestion(foul, breakable(game))}"
+        )
     plugin = game.spec.ruleset and find_ruleset(game.spec.ruleset).player
     kind: type[Player] = resolve_name(plugin) if plugin else Player
     position = Position.of_scenario(game, game.scenarios[scenario])
@@ -36,7 +46,7 @@ def simulate(game: Game, seed: int, foul: str = "", scenario: str = "") -> Simul
         _play(table, kind(table))
         if table.foul_step or not foul:
             return Simulation(Transcript(game, position, table.events), table.foul_step)
-    raise InputError(
+    raise NoOccasion(
         game.id, f"{MOST_GAMES} games of the scenario {scenario!r} gave no occasion to break {foul!r}"
     )
 

@@ -1,0 +1,64 @@
+"""Audits many simulated games through their VASSAL logs: `python -m tools.sweep GAME --seeds 200`.
+
+Each seed plays a legal game, which must have no illegal finding, and a game with one planted foul, which
+must be found once, at its step. The seeds take the scenarios and the rules in turn.
+"""
+
+from collections import Counter
+from concurrent.futures import ProcessPoolExecutor
+from functools import cache, partial
+
+import click
+
+from enforcement.audit import judge
+from enforcement.readers.vassal_log import read_log
+from enforcement.simulator import NoOccasion, breakable, simulate
+from enforcement.writers.vassal_log import write_log
+from gamecore.loader import load_game
+from gamecore.model import Game
+
+game_named = cache(load_game)
+
+
+def mistake(game: Game, seed: int, foul: str = "", scenario: str = "") -> str:
+    """What the audit gets wrong about one simulated game, if anything."""
+    transcript, step = simulate(game, seed, foul, scenario)
+    audit = judge(read_log(write_log(transcript), game))
+    found = [(it.step, it.rule, it.message) for it in audit.findings if it.verdict == "illegal"]
+    if audit.incomplete or [it[:2] for it in found] != ([(step, foul)] if foul else []):
+        planted = f"{foul} at step {step}" if foul else "no foul"
+        return f"seed {seed}, {scenario}: {planted}, but found {audit.incomplete or found}"
+    return ""
+
+
+def _try_seed(name: str, seed: int) -> list[tuple[str, str]]:
+    game = game_named(name)
+    rules, scenarios = breakable(game), list(game.scenarios)
+    scenario, foul = scenarios[seed % len(scenarios)], rules[seed // len(scenarios) % len(rules)]
+    results = [("legal games", mistake(game, seed, scenario=scenario))]
+    try:
+        results.append(("planted fouls", mistake(game, seed, foul, scenario)))
+    except NoOccasion:
+        results.append((f"no occasion for {foul} in {scenario}", ""))
+    return results
+
+
+@click.command(help=__doc__)
+@click.argument("game")
+@click.option("--seeds", default=200, show_default=True)
+@click.option("--jobs", type=int, help="Processes; one a core by default.")
+def main(game: str, seeds: int, jobs: int | None) -> None:
+    counts = Counter[str]()
+    with ProcessPoolExecutor(jobs) as pool:
+        for results in pool.map(partial(_try_seed, game), range(seeds)):
+            for kind, wrong in results:
+                counts.update([kind, "mistakes"] if wrong else [kind])
+                if wrong:
+                    click.echo(wrong)
+    for kind, count in sorted(counts.items()):
+        click.echo(f"{count:5} {kind}")
+    raise SystemExit(1 if counts["mistakes"] else 0)
+
+
+if __name__ == "__main__":
+    main()
