@@ -29,7 +29,7 @@ class Piece(NamedTuple):
 class Setup(NamedTuple):
     id: str
     name: str
-    scenario: Scenario | None
+    scenario: Scenario
     stacks: dict[Pixel, list[Piece]]
     """By the point of the board, bottom first."""
     cups: dict[str, list[Piece]]
@@ -56,15 +56,17 @@ class Kit:
         self.name = game.spec.name or game.id
         self.cups = [id for id, box in game.spec.boxes.items() if box.kind == "cup"]
         self.face_size = SHARPNESS * game.spec.art.counter_size
-        self.setups = [self._set_up(scenario) for scenario in game.scenarios.values() or [None]]
+        self.setups = [self._set_up(scenario) for scenario in game.scenarios.values()]
         statuses = [_marker(f"status:{id}", it.name or id, True) for id, it in game.spec.statuses.items()]
         self.unlimited = [*(it for it in game.counters.values() if it.unlimited), *statuses]
         self.track_markers = [_marker(f"track:{n}", it.title) for n, it in enumerate(self.setups[0].tracks)]
         self.track_sheet = TrackSheet(self.setups[0].tracks, self.layout.pitch)
         self.throws = [throw(dice.name or id, dice) for id, dice in game.spec.dice.items()]
+        self.hands = list(dict.fromkeys((it.dice, it.sides) for it in self.throws))
+        """How many dice of how many sides; rolls that need the same share them."""
 
-    def _set_up(self, scenario: Scenario | None) -> Setup:
-        game, placements = self.game, scenario.placements if scenario else ()
+    def _set_up(self, scenario: Scenario) -> Setup:
+        game, placements = self.game, scenario.placements
         stacks: dict[Pixel, list[Piece]] = {}
         cups: dict[str, list[Piece]] = {id: [] for id in self.cups}
         for at, point in zip(placements, self._points(placements), strict=True):
@@ -74,8 +76,8 @@ class Kit:
             stack.sort(key=lambda piece: piece.counter.kind != "marker")
         placed = {at.counter for at in placements}
         spares = [it for it in game.counters.values() if it.id not in placed and not it.unlimited]
-        id, name = (scenario.id, scenario.spec.name or scenario.id) if scenario else ("new", "New game")
-        return Setup(id, name, scenario, stacks, cups, spares, tracks(game, scenario))
+        name = scenario.spec.name or scenario.id
+        return Setup(scenario.id, name, scenario, stacks, cups, spares, tracks(game, scenario))
 
     def _points(self, placements: tuple[Placement, ...]) -> Iterator[Pixel]:
         filled: Tally[str] = Tally()

@@ -1,5 +1,6 @@
 """The words that go with a package: each scenario's briefing, and the credits."""
 
+import re
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
@@ -46,11 +47,22 @@ def credit_files(game: Game) -> dict[str, bytes]:
     }
 
 
+def dice_notes(kit: Kit) -> list[Note]:
+    return [Note("Dice", [str(throw) for throw in kit.throws])] * bool(kit.throws)
+
+
+def supplied_rules(game: Game) -> list[Note]:
+    rules = [f"{it.name or id} ({it.origin}): {it.text}" for id, it in game.spec.supplied.items()]
+    return [Note("Rules that the source lacks", rules)] * bool(rules)
+
+
+def licence_notes(game: Game) -> list[Note]:
+    return [Note(name, re.split(r"\n\s*\n", text.decode())) for name, text in licences(game).items()]
+
+
 def briefing(kit: Kit, setup: Setup, places: bool = False) -> Note:
     """What the table cannot show; with `places`, also where every counter starts."""
     game, scenario = kit.game, setup.scenario
-    if not scenario:
-        return Note(setup.name, ["The game has no scenarios, so every counter starts in the box."])
     spec = scenario.spec
     lines = [spec.description, f"Turns {spec.turn} to {spec.last_turn or game.spec.sequence.turns}."]
     for selector, region in spec.deploy.items():

@@ -15,15 +15,16 @@ _BLANK = Counter("blank", "", "chit")
 class Card(NamedTuple):
     counter: Counter
     losses: int
-    """On its front. The back shows one more, or else tells nothing of the counter but its faction."""
+    """On its front. The back shows one more; failing that, a marker again or a unit's faction."""
     copies: int = 1
     hidden: bool = False
     """Its back tells nothing at all, so that it can be drawn from a stack."""
 
     def side(self, art: Art, back: bool, size: int, flat: bool = False) -> Picture:
-        if back and (self.hidden or self.losses + 1 == self.counter.steps):
+        is_last = self.losses + 1 == self.counter.steps
+        if back and (self.hidden or (is_last and self.counter.kind != "marker")):
             return art.back(_BLANK if self.hidden else self.counter, size, flat)
-        return art.face(self.counter, self.losses + back, size, flat)
+        return art.face(self.counter, self.losses + (back and not is_last), size, flat)
 
 
 def cards(kit: Kit) -> list[Card]:

@@ -12,7 +12,7 @@ import msgspec
 
 from exporter.art import Art, Picture
 from exporter.kit import Kit, Piece, Setup, tiles
-from exporter.notes import as_text, briefing, credit_files, credit_notes
+from exporter.notes import as_text, briefing, credit_files, credit_notes, dice_notes, supplied_rules
 from exporter.options import Options
 from gamecore.credits import licences
 from gamecore.hexgrid import Point
@@ -30,6 +30,20 @@ GAP = 60
 """Between things on the table, in the board's pixels."""
 DARK = {"r": 0.18, "g": 0.2, "b": 0.19}
 WHITE = {"r": 1, "g": 1, "b": 1}
+GREY = {"r": 0.5, "g": 0.5, "b": 0.5}
+ROOM = {
+    "VersionNumber": "v12.3.3",
+    "Date": "1/1/2000 12:00:00 AM",
+    "Gravity": 0.5,
+    "PlayArea": 1.0,
+    "Table": "Table_None",
+    "Sky": "Sky_Museum",
+    "Hands": {"Enable": False, "DisableUnused": False, "Hiding": 0, "HandTransforms": []},
+    # An empty group takes the game's defaults.
+    **{name: {} for name in ("Grid", "Lighting", "Turns")},
+    **dict.fromkeys(("Note", "Rules", "XmlUI", "LuaScript", "LuaScriptState"), ""),
+    "DecalPallet": [],
+}
 SHUFFLING = """\
 function onLoad() self.shuffle() end
 function onObjectEnterContainer(container) if container == self then self.shuffle() end end
@@ -75,7 +89,7 @@ class _Table:
         self.width = max(area.right for area in self.areas)
         self.step = 3 * self.counter_size
         top, across = max(layout.height, *(it.bottom for it in self.areas)) + GAP, self.width // self.step
-        things = sum(it.dice for it in kit.throws) + len(kit.unlimited) + len(kit.game.spec.sides) + 1
+        things = sum(dice for dice, _ in kit.hands) + len(kit.unlimited) + len(kit.game.spec.sides) + 1
         self.shelf = [
             ((n % across + 0.5) * self.step, top + (n // across + 0.5) * self.step) for n in range(things)
         ]
@@ -87,22 +101,18 @@ class _Table:
     def save(self, setup: Setup) -> Json:
         kit, game, self.guids = self.kit, self.kit.game, count(1)
         pages = {
-            "Briefing": as_text([briefing(kit, setup)]),
+            "Briefing": as_text([briefing(kit, setup), *dice_notes(kit), *supplied_rules(game)]),
             "Credits": as_text(credit_notes(game)),
             **{name: text.decode() for name, text in licences(game).items()},
         }
-        grey = {"r": 0.5, "g": 0.5, "b": 0.5}
         tabs = (
-            {"title": title, "body": _literal(body), "color": "Grey", "visibleColor": grey, "id": n}
+            {"title": title, "body": _literal(body), "color": "Grey", "visibleColor": GREY, "id": n}
             for n, (title, body) in enumerate(pages.items())
         )
         return {
             "SaveName": _literal(f"{kit.name}: {setup.name}"),
             "GameMode": _literal(kit.name),
-            "PlayArea": 1.0,
-            "Table": "Table_None",
-            "Sky": "Sky_Museum",
-            "Hands": {"Enable": False, "DisableUnused": False, "Hiding": 0, "HandTransforms": []},
+            **ROOM,
             "TabStates": {str(tab["id"]): tab for tab in tabs},
             "SnapPoints": [{"Position": self._vector(point, THICKNESS)} for point in self._snap_points()],
             "ObjectStates": [*self._furniture(), *self._pieces(setup), *self._shelf(setup)],
@@ -205,11 +215,12 @@ class _Table:
 
     def _shelf(self, setup: Setup) -> Iterator[Json]:
         kit, points, width = self.kit, iter(self.shelf), 2 * self.counter_size
-        for throw in kit.throws:
-            for _ in range(throw.dice):
+        for dice, sides in kit.hands:
+            uses = "\n".join(str(it) for it in kit.throws if (it.dice, it.sides) == (dice, sides))
+            for _ in range(dice):
                 scale = (self.counter_size * self.unit,) * 3
-                die = self._object(f"Die_{throw.sides}", throw.name, next(points), 1, scale)
-                yield die | {"Description": _literal(str(throw)), "ColorDiffuse": WHITE, "Snap": False}
+                die = self._object(f"Die_{sides}", f"{dice}d{sides}", next(points), 1, scale)
+                yield die | {"Description": _literal(uses), "ColorDiffuse": WHITE, "Snap": False}
         for marker in kit.unlimited:
             yield self._bag("Infinite_Bag", marker.name, next(points), [Piece(marker, 0, 0)], width)
         spares: dict[str, list[Counter]] = {}

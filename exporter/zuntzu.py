@@ -14,7 +14,7 @@ from exporter.art.chart_text import Page
 from exporter.art.parts import pixels
 from exporter.art.pen import encode
 from exporter.kit import SHARPNESS, Kit, Piece, Pixel, Setup
-from exporter.notes import as_text, briefing, credit_files, credit_notes
+from exporter.notes import as_text, briefing, credit_files, credit_notes, dice_notes, supplied_rules
 from exporter.options import Options
 from exporter.punchboard import Card, cards
 from gamecore.model import Game
@@ -41,12 +41,12 @@ class _Box:
         self.views: dict[str, tuple[int, int]] = {}
         """The size of each tab, in ZunTzu's units."""
         self.root = etree.Element("game-box")
-        _set(self.root, name=kit.name, description=spec.description, copyright=spec.credit, icon="icon.bmp")
+        _set(self.root, name=kit.name, description=spec.description, copyright=spec.credit)
         _set(self.root, startup_scenario=f"{kit.setups[0].id}.zts")
         self.cards = self._cards()
-        for n, throw in enumerate(kit.throws):
-            hand = _add(self.root, "dice-hand", type=f"D{throw.sides}")
-            _add(hand, "dice", count=throw.dice, color=DICE_COLOURS[n % len(DICE_COLOURS)], pips="ffffff")
+        for n, (dice, sides) in enumerate(kit.hands):
+            hand = _add(self.root, "dice-hand", type=f"D{sides}")
+            _add(hand, "dice", count=dice, color=DICE_COLOURS[n % len(DICE_COLOURS)], pips="ffffff")
         self.map, self.tracks = self._add_map("Map", kit.map), self._add_map("Tracks", kit.tracks_picture())
         self.charts = [self._add_map(chart.title, chart.picture) for chart in kit.charts]
         self.briefings = {setup.id: self._add_map("Briefing", self._notes(setup)) for setup in kit.setups}
@@ -66,8 +66,8 @@ class _Box:
         return found
 
     def _notes(self, setup: Setup) -> Picture:
-        lines = [*briefing(self.kit, setup).paragraphs, *map(str, self.kit.throws)]
-        return self.art.chart(Page("briefing", setup.name, [], lines))
+        notes = briefing(self.kit, setup), *dice_notes(self.kit), *supplied_rules(self.kit.game)
+        return self.art.chart(Page("briefing", setup.name, [], as_text(notes).split("\n\n")[1:]))
 
     def _tab(self, title: str, size: tuple[int, int], dpi: int) -> str:
         """Scenarios find a tab by its name, so no two share one."""
@@ -128,7 +128,7 @@ class _Box:
     def _scenario(self, setup: Setup) -> Element:
         kit, root = self.kit, etree.Element("game")
         _set(root, game_box=kit.name, scenario_name=setup.name)
-        _set(root, scenario_description=setup.scenario.spec.description if setup.scenario else "")
+        _set(root, scenario_description=setup.scenario.spec.description)
         _set(root, scenario_copyright=as_text(credit_notes(kit.game)[:1]))
         layouts = {
             name: _add(root, "layout", board=name, left=0, top=0, right=width, bottom=height)

@@ -27,15 +27,14 @@ class Track(NamedTuple):
     """The cell on which its marker starts."""
 
 
-def tracks(game: Game, scenario: Scenario | None) -> list[Track]:
+def tracks(game: Game, scenario: Scenario) -> list[Track]:
     """The same tracks for every scenario."""
     spec, values = game.spec, game.start_variables(scenario)
-    turn, phase = (scenario.spec.turn, scenario.spec.phase) if scenario else (1, "")
+    turn, phases = scenario.spec.turn, spec.sequence.phases
     found = list(_numbered("Turn", 1, spec.sequence.turns, turn, spec.sequence.turn_names))
-    if phases := spec.sequence.phases:
-        now = game.moments[game.moment(turn, phase) or 0].phase
-        start = phases.index(now) if now in phases else 0
-        found.append(Track("Phase", [("", it.name or it.id) for it in phases], start))
+    now = game.moments[game.moment(turn, scenario.spec.phase) or 0].phase
+    start = phases.index(now) if now in phases else 0
+    found.append(Track("Phase", [("", it.name or it.id) for it in phases], start))
     for id, variable in spec.variables.items():
         cells = [("", value.capitalize()) for value in variable.values]
         found.append(Track(variable.name or id, cells, variable.values.index(str(values[id]))))

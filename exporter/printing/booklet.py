@@ -4,12 +4,20 @@ from reportlab.lib.units import mm
 
 from exporter.art import Art
 from exporter.kit import Kit
-from exporter.notes import MARKS, UNOFFICIAL, Note, briefing, credit_notes
+from exporter.notes import (
+    MARKS,
+    UNOFFICIAL,
+    Note,
+    briefing,
+    credit_notes,
+    dice_notes,
+    licence_notes,
+    supplied_rules,
+)
 from exporter.options import PAPERS, Options
 from exporter.printing.counter_sheets import CounterSheets
 from exporter.printing.pages import HEAD, MARGIN, RED, Pages, set_lines
 from exporter.printing.poster import Poster
-from gamecore.credits import licences
 from gamecore.model import Game
 
 FIRST_COUNTER_PAGE = 3
@@ -29,10 +37,10 @@ def build(game: Game, art: Art, options: Options) -> dict[str, bytes]:
     board.draw()
     Poster(art, pages, "Tracks", kit.tracks_picture(), pixel).draw()
     _charts(kit, pages)
-    dice = [Note("Dice", [str(throw) for throw in kit.throws])] * bool(kit.throws)
-    pages.prose("Set-up", [*dice, *(briefing(kit, setup, places=True) for setup in kit.setups)], 9, 2)
+    briefings = (briefing(kit, setup, places=True) for setup in kit.setups)
+    pages.prose("Set-up", [*dice_notes(kit), *supplied_rules(game), *briefings], 8.5, 3)
     pages.prose("Credits", credit_notes(game), 10, 1)
-    if terms := [Note(name, text.decode().split("\n\n")) for name, text in licences(game).items()]:
+    if terms := licence_notes(game):
         pages.prose("Licences", terms, 6.5, 3)
     return {f"{game.id}-{options.paper}.pdf": pages.finish()}
 

@@ -31,7 +31,7 @@ class Pages:
         self.room = self.width - 2 * MARGIN, self.height - HEAD - MARGIN
         self.title, self.count, self.file = title, 0, BytesIO()
         size = self.width * mm, self.height * mm
-        self.canvas = Canvas(self.file, size, invariant=True, pageCompression=True, initialFontName=FONT)
+        self.canvas = Canvas(self.file, size, invariant=True, pageCompression=True)
         self.canvas.setTitle(title)
         self.canvas.setAuthor("")
         self.canvas.setSubject("")

@@ -50,7 +50,8 @@ class Poster:
         pages, picture = self.pages, self.picture
         scale = min(pages.room[0] / picture.width, pages.room[1] / picture.height, self.pixel)
         left = (pages.width - picture.width * scale) / 2
-        pages.picture(picture, (left, HEAD), scale)
+        for area in self.parts.values():  # The file holds each part once, however often it is shown.
+            pages.picture(self.art.part(picture, area), (left + area.x * scale, HEAD + area.y * scale), scale)
         for n, area in enumerate(self.parts.values(), first_page):
             x, y = (at + self.overlap // 2 * (at > 0) for at in area[:2])
             corner = left + x * scale, HEAD + y * scale

@@ -5,6 +5,7 @@ from typing import Any
 
 from exporter.kit import Kit, Setup, tiles
 from exporter.vtt.assets import MOST_BYTES, Assets
+from gamecore.amounts import matches
 from gamecore.hexgrid import Point
 from gamecore.layout import Rect
 from gamecore.model import Counter
@@ -138,6 +139,10 @@ class Board:
         return self.assets.url(self.kit.art.face(counter, losses, self.kit.face_size))
 
     def counter(self, counter: Counter, corner: Point, losses: int = 0) -> Widget:
+        """One that its owner may conceal has its back as a last face."""
+        kit, faces = self.kit, [self.face(counter, lost) for lost in range(counter.steps)]
+        if matches(kit.game.spec.concealed, counter.words):
+            faces.append(self.assets.url(kit.art.back(counter, kit.face_size)))
         return {
             "id": f"counter-{counter.id}",
             "name": counter.name,
@@ -145,7 +150,7 @@ class Board:
             "y": corner[1],
             "width": self.size,
             "height": self.size,
-            "faces": [{"image": self.face(counter, lost)} for lost in range(counter.steps)],
+            "faces": [{"image": face} for face in faces],
             "activeFace": losses,
             "isCounter": True,
             "isCopy": counter.unlimited,

@@ -7,12 +7,11 @@ import msgspec
 
 from exporter.art import Art
 from exporter.kit import Kit
-from exporter.notes import Note, briefing, credit_files, credit_notes
+from exporter.notes import Note, briefing, credit_files, credit_notes, licence_notes, supplied_rules
 from exporter.options import Options
 from exporter.vtt.assets import Assets
 from exporter.vtt.board import Board
 from exporter.vtt.panel import Panel
-from gamecore.credits import licences
 from gamecore.model import Game
 from gamecore.vassal.container import write_archive
 
@@ -31,15 +30,14 @@ HELP = Note(
 def build(game: Game, art: Art, options: Options) -> dict[str, bytes]:
     kit, assets = Kit(game, art), Assets(art)
     board = Board(kit, assets)
-    terms = (Note(name, text.decode().split("\n\n")) for name, text in licences(game).items())
     info = {
         "name": kit.name,
         "description": game.spec.description,
         "image": assets.url(kit.cover(256)),
         "mode": "vs",
         "players": str(max(1, len(game.spec.sides))),
-        "helpText": _html([HELP, *(briefing(kit, setup) for setup in kit.setups)]),
-        "attribution": _html([*credit_notes(game), *terms]),
+        "helpText": _html([HELP, *(briefing(kit, setup) for setup in kit.setups), *supplied_rules(game)]),
+        "attribution": _html([*credit_notes(game), *licence_notes(game)]),
     }
     variants = {}
     for n, setup in enumerate(kit.setups):
@@ -52,6 +50,7 @@ def build(game: Game, art: Art, options: Options) -> dict[str, bytes]:
 
 def _html(notes: Iterable[Note]) -> str:
     return "".join(
-        f"<h4>{escape(heading)}</h4>" + "".join(f"<p>{escape(text)}</p>" for text in paragraphs)
+        f"<h4>{escape(heading)}</h4>"
+        + "".join(f"<p>{escape(' '.join(text.split()))}</p>" for text in paragraphs)
         for heading, paragraphs in notes
     )

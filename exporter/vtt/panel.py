@@ -74,7 +74,7 @@ class Panel:
         game, scenario = self.game, self.setup.scenario
         yield Item(2 * COLUMN, CAPTION, [_caption("title", self.setup.name, 2 * COLUMN, size=20)])
         yield BREAK
-        now = scenario and game.moment(scenario.spec.turn, scenario.spec.phase)
+        now = game.moment(scenario.spec.turn, scenario.spec.phase)
         moments = [self._moment(moment) for moment in game.moments]
         yield _dial("moment", "Turn and phase", moments, now or 0, 2 * COLUMN + GAP)
         values = game.start_variables(scenario)
@@ -87,7 +87,9 @@ class Panel:
                 [change | {"relation": sign, "value": 1}, change | {"relation": limit, "value": end}]
                 for sign, limit, end in (("-", "max", track.low), ("+", "min", track.high))
             )
-            yield _stepper(f"value-{id}", track.name or id, {"text": values[id], **FIXED}, down, up, COLUMN)
+            css = {**CARD, "font-size": "16px", "line-height": f"{LINE}px"}
+            shown = {"type": "label", "editable": True, "text": values[id], "css": css}
+            yield _stepper(f"value-{id}", track.name or id, shown, down, up, COLUMN)
 
     def _moment(self, moment: Moment) -> str:
         name = "".join(f" ({it})" for it in self.game.spec.sequence.turn_names[moment.turn - 1 : moment.turn])
@@ -95,12 +97,18 @@ class Panel:
         return phase if moment.phase is GAME_OVER else f"Turn {moment.turn}{name}\n{phase}"
 
     def _dice(self) -> Iterator[Item]:
+        """Rolls that need the same dice share them."""
+        alike: dict[tuple[int, int, int], list[str]] = {}
         for id, dice in self.game.spec.dice.items():
+            alike.setdefault((dice.count, dice.faces, dice.lowest), []).append(id)
+        for id, *others in alike.values():
+            dice = self.game.spec.dice[id]
+            title = f"{dice.count}d{dice.faces}" if others else dice.name or id
             faces = list(range(dice.lowest, dice.lowest + dice.faces))
             ids, across = [f"die-{id}-{n}" for n in range(dice.count)], min(dice.count, 7)
             roll = [{"func": "CLICK", "collection": ids, "mode": "ignoreClickRoutine"}]
             look = {"type": "dice", "width": 44, "height": 44, "pipSymbols": faces == [1, 2, 3, 4, 5, 6]}
-            widgets = [
+            widgets: list[Widget] = [
                 {
                     "id": die,
                     "x": n % across * 50,
@@ -112,9 +120,7 @@ class Panel:
                 for n, die in enumerate(ids)
             ]
             width = max(85, 50 * across)
-            yield Item(
-                width, widgets[-1]["y"] + 44, [_caption(f"dice-{id}", dice.name or id, width), *widgets]
-            )
+            yield Item(width, widgets[-1]["y"] + 44, [_caption(f"dice-{id}", title, width), *widgets])
 
     def _charts(self) -> Iterator[Item]:
         for n, chart in enumerate(self.kit.charts):
@@ -155,7 +161,7 @@ class Panel:
             "css": {"background": "none", "border": "1px dashed #c9c0a6"},
             "enterRoutine": [{"func": "DELETE", "collection": "child"}],
         }
-        label = _caption("discard", "Discard", side, size=11) | {"y": side / 2 - 7}
+        label: Widget = _caption("discard", "Discard", side, size=11) | {"y": side / 2 - 7}
         label["css"]["text-align"] = "center"
         yield Item(side, side, [bin, label])
 
