@@ -72,7 +72,7 @@ def match_counters(base: Game, units: Iterable[Unit]) -> dict[Unit, Counter]:
                 scores[len(own_words[counter] & words) + (_words(counter.name) == name)].append(counter)
         if scores and len(best := scores[max(scores)]) == 1:
             suitors[best[0]].append((max(scores), unit))
-    pairs = {}
+    pairs: dict[Unit, Counter] = {}
     for counter, rivals in suitors.items():
         top = max(score for score, _ in rivals)
         winners = [unit for score, unit in rivals if score == top]

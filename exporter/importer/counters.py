@@ -7,10 +7,10 @@ from dataclasses import dataclass, field, replace
 from exporter.importer.draft import Draft, Ids, one_line, slug
 from gamecore.foreign import PIECES_FILE
 from gamecore.foreign.binding import PIECE_COLUMNS
-from gamecore.foreign.pieces import LAYERS, Look, PieceRow, picture_key
+from gamecore.foreign.pieces import LAYERS, NO_NAME, Look, PieceRow, picture_key
 from gamecore.loader import MOST_STEPS
 from gamecore.vassal.commands import whole_number
-from gamecore.vassal.definitions import Definition, Definitions
+from gamecore.vassal.definitions import Definition, Definitions, Expansion
 from gamecore.vassal.image_uses import trait_images
 from gamecore.vassal.pieces import Trait, trait_properties
 from gamecore.vassal.sequence import decode
@@ -70,13 +70,11 @@ def names_side(words: Sequence[str], side: str) -> bool:
     return bool(wanted) and all(any(alike(word, it) for it in words) for word in wanted)
 
 
-def unit_of(
-    traits: Sequence[Trait], sources: Sequence[str] = (), name: str = "", groups: Sequence[str] = ()
-) -> Unit:
-    """`sources` says which prototype each trait comes from."""
+def unit_of(expansion: Expansion, name: str = "", path: Sequence[str] = ()) -> Unit:
+    traits, groups = expansion.traits, (*path, *expansion.prototypes)
     look, properties = Look.of(traits), trait_properties(traits)
     del properties["BasicName"]
-    own = [not source for source in sources] or [True] * len(traits)
+    own = [not source for source in expansion.sources]
     layers = [
         (trait, is_own) for trait, is_own in zip(traits, own, strict=True) if trait.type.startswith(LAYERS)
     ]
@@ -85,8 +83,10 @@ def unit_of(
     labelled = any(trait.state.strip() for trait in traits if trait.type.startswith("label;"))
     owners = [trait.field(1) for trait in traits if trait.type.startswith("restrict;")]
     name = one_line(name) or one_line(look.name)
+    if name == NO_NAME:
+        name = one_line(f"{''.join(path[-1:])} piece {faces[0].rpartition('.')[0] or faces[0]}")
     hints = (*properties.values(), *owners, *groups, name)
-    return Unit(look, name, faces, properties, tuple(groups), hints, labelled or bool(shown - {faces[0]}))
+    return Unit(look, name, faces, properties, groups, hints, labelled or bool(shown - {faces[0]}))
 
 
 def _level(layer: Trait) -> int:
@@ -126,8 +126,7 @@ def read_units(draft: Draft, definitions: Definitions) -> list[Unit]:
             draft.leave_out("Prototypes that pieces use but the module lacks", name)
         for name in expansion.loops:
             draft.leave_out("Prototypes that include themselves", name)
-        groups = (*definition.path, *expansion.prototypes)
-        units.append(unit_of(expansion.traits, expansion.sources, definition.name, groups))
+        units.append(unit_of(expansion, definition.name, definition.path))
         units[-1].definition = definition
     return units
 

@@ -120,7 +120,7 @@ def _write_binding(draft: Draft, spec: BindingSpec) -> None:
 
 
 def _write_art(draft: Draft, hex_map: HexMap) -> None:
-    charts = {}
+    charts: dict[str, str] = {}
     for chart in draft.module.root.iter("VASSAL.build.widget.Chart"):
         if (image := chart.get("fileName")) and (picture := draft.picture(image)):
             title = one_line(chart.get("chartName", "")) or "Chart"

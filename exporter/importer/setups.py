@@ -13,6 +13,7 @@ from gamecore.foreign.schema import BindingSpec
 from gamecore.hexgrid import Grid, Hex
 from gamecore.model import Place
 from gamecore.vassal.container import SavedGame
+from gamecore.vassal.definitions import Expansion
 from gamecore.vassal.grid import Unsupported, flag
 from gamecore.vassal.locations import start_point
 from gamecore.vassal.logfile import read_steps
@@ -97,7 +98,9 @@ class SetupReader:
                 twins = [self._by_id[row.counter] for row in rows]
             else:
                 if look not in self._strangers:
-                    stranger = self._strangers[look] = unit_of(traits)
+                    stranger = self._strangers[look] = unit_of(
+                        Expansion(tuple(traits), ("",) * len(traits), (), (), ())
+                    )
                     stranger.id = self.ids.new(stranger.name)
                     self.units.append(stranger)
                 twins = [self._strangers[look]]

@@ -52,6 +52,12 @@ def load_binding(game: Game) -> Binding:
     return binding
 
 
+def _is_entered(game: Game) -> bool:
+    board = game.board
+    guessed = any(origins["terrain"].kind == "stand-in" for origins in board.origins.values())
+    return not guessed and UNKNOWN_TERRAIN not in board.terrain.values() and all(board.regions.values())
+
+
 class _Reader:
     def __init__(self, game: Game) -> None:
         self.game, self.faults = game, Faults()
@@ -72,6 +78,10 @@ class _Reader:
             for reading, phase in spec.tracker.phases.items():
                 if phase and phase not in self.phases:
                     self.faults.unknown(spot("tracker", "phases", reading), PHASE, phase, self.phases)
+        if (clock := spec.clock).first_turn and game.moment(clock.first_turn, clock.first_phase) is None:
+            self.faults.add(
+                spot("clock", "first_turn"), "the game has no such turn and phase; see [sequence]"
+            )
         for name in spec.properties.keys() - (known := {TURN, PHASE, *game.spec.variables}):
             self.faults.unknown(spot("properties", name), "variable", name, known)
         return Binding(
@@ -79,7 +89,7 @@ class _Reader:
             PieceIndex(self.pieces()),
             Places(spec, self.areas(), game.grid, game.board.terrain),
             list(self.spaces()),
-            spec.map.complete and UNKNOWN_TERRAIN not in game.board.terrain.values(),
+            spec.map.complete and _is_entered(game),
         )
 
     def rows(self, name: str, columns: tuple[str, ...], *, needed: bool = False) -> list[Row]:

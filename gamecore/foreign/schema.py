@@ -44,6 +44,9 @@ class TrackerBinding(Spec, kw_only=True):
 
 class ClockBinding(Spec, kw_only=True):
     each_file: Literal["any", "turn", "phase"] = "any"
+    first_turn: Count = 0
+    first_phase: str = ""
+    """With first_turn, when the first file begins, if the files are to be counted."""
     moves_a_turn: Count = 0
     """How often a unit may move in a turn; 0 if that is not known."""
 
