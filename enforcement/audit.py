@@ -6,6 +6,8 @@ from pathlib import Path
 
 from enforcement.events import Transcript
 from enforcement.findings import Audit
+from enforcement.foreign import is_foreign
+from enforcement.foreign.events import ForeignPosition
 from enforcement.referee import Referee
 from gamecore.errors import InputError
 from gamecore.loader import load_game
@@ -38,7 +40,13 @@ def find_game(game: GameSource | None, module: str | PathLike[str] | None) -> Ga
 def read(path: Path, game: Game | None = None) -> Transcript:
     """A file that VASSAL wrote is known by its content, since logs arrive with any name."""
     with path.open("rb") as file:
-        from_vassal = file.read(5).startswith((b"PK", b"!VCS")) or path.suffix.lower() in (".vlog", ".vsav")
+        head = file.read(10)
+    marked = head.startswith((b"PK", b"!VCS", b"VOBS", b"begin_save"))
+    from_vassal = marked or path.suffix.lower() in (".vlog", ".vsav")
+    if from_vassal and game and is_foreign(path, game):
+        from enforcement.foreign.reader import read_foreign_logs
+
+        return read_foreign_logs([path], game)
     if from_vassal:
         from enforcement.readers.vassal_log import read_log
 
@@ -48,11 +56,19 @@ def read(path: Path, game: Game | None = None) -> Transcript:
     return read_record(path, game)
 
 
+def referee_for(transcript: Transcript, options: Mapping[str, Setting] | None = None) -> Referee:
+    if isinstance(position := transcript.position, ForeignPosition):
+        from enforcement.foreign.referee import ForeignReferee
+
+        return ForeignReferee(transcript.game, position, options)
+    return Referee(transcript.game, position, options)
+
+
 def judge(transcript: Transcript, options: Mapping[str, Setting] | None = None) -> Audit:
     """A plugin that raises makes the audit incomplete, with the findings made until then."""
     game, referee = transcript.game, None
     try:
-        referee = Referee(game, transcript.position, options)
+        referee = referee_for(transcript, options)
         referee.play(transcript.events)
         referee.finish()
     except Exception as error:
