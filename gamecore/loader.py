@@ -15,6 +15,7 @@ from gamecore.errors import InputError
 from gamecore.faults import DataFault, Faults, FaultyGame, Spot
 from gamecore.folder import Layers, find_layers
 from gamecore.game_pictures import picture_fault
+from gamecore.foreign import is_bound
 from gamecore.hexgrid import Grid, Hex, hex_set
 from gamecore.model import Board, Counter, Game, Placement, Scenario, Section, Table
 from gamecore.origin import STAND_IN
@@ -41,7 +42,10 @@ def load_game(game: str | PathLike[str] | Layers) -> Game:
 def check_game(game: str | PathLike[str]) -> list[DataFault]:
     """Every fault in a game's data, in the order of files and lines."""
     try:
-        load_game(game)
+        if is_bound(loaded := load_game(game)):
+            from gamecore.foreign.binding import load_binding
+
+            load_binding(loaded)
     except FaultyGame as error:
         return error.faults
     except InputError as error:
