@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from exporter.archive.swap import extract_art as extract_art
     from exporter.archive.swap import replace_art as replace_art
     from exporter.build import build as build
+    from exporter.importer import import_game as import_game
     from gamecore.errors import InputError as InputError
     from gamecore.loader import check_game as check_game
     from gamecore.loader import load_game as load_game
@@ -27,6 +28,7 @@ _HOMES = {
     "compare_art": "exporter.archive.compare",
     "export_bag": "exporter.archive.store",
     "extract_art": "exporter.archive.swap",
+    "import_game": "exporter.importer",
     "load_game": "gamecore.loader",
     "replace_art": "exporter.archive.swap",
     "replay": "enforcement.replay",
