@@ -33,7 +33,7 @@ class Imported(NamedTuple):
         )
 
 
-def import_module(
+def import_game(
     module: str | PathLike[str],
     folder: str | PathLike[str],
     *,

@@ -30,7 +30,7 @@ def command(
 
     Example: hexreferee import normandy.vmod normandy
     """
-    from exporter.importer import import_module
+    from exporter.importer import import_game
 
-    imported = import_module(module, folder, rules=rules, boards=boards, extensions=extensions or None)
+    imported = import_game(module, folder, rules=rules, boards=boards, extensions=extensions or None)
     click.echo(f"Wrote {imported.folder}\n\n{imported.as_text()}")
