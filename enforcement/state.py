@@ -37,6 +37,8 @@ class State:
         self.statuses: dict[Counter, frozenset[str]] = defaultdict(frozenset)
         self.stacks: dict[Hex, tuple[Counter, ...]] = {}
         """The units in each hex that has any; markers are left out."""
+        self.lifted: set[Counter] = set()
+        """Units that hold no ground, such as aircraft. They have a place, but are in no stack."""
         self.occupied: dict[str, HexSet] = dict.fromkeys(game.spec.sides, 0)
         self._foes = {side: [other for other in game.spec.sides if other != side] for side in game.spec.sides}
         zoc = game.spec.rules.zoc
@@ -132,13 +134,20 @@ class State:
             self.places[counter] = place
         elif old is not None:
             self.set_aside[counter] = self.places.pop(counter)
-        if counter.kind == "unit":
+        if counter.kind == "unit" and counter not in self.lifted:
             if isinstance(old, int):
                 self._restack(
                     old, tuple([unit for unit in self.stacks[old] if unit is not counter]), counter.side
                 )
             if isinstance(place, int):
                 self._restack(place, (*self.stacks.get(place, ()), counter), counter.side)
+
+    def lift(self, unit: Counter, lifted: bool = True) -> None:
+        """Takes a unit out of the stacks where it stands, or puts it back in."""
+        place = self.places.get(unit)
+        self.put(unit, None)
+        (self.lifted.add if lifted else self.lifted.discard)(unit)
+        self.put(unit, place)
 
     def _restack(self, hex: Hex, stack: tuple[Counter, ...], side: str) -> None:
         bit = 1 << hex
