@@ -1,0 +1,75 @@
+"""The rules of The Dragon and the Hermit Kingdom. docs/games/dragon-hermit-kingdom.md gives the readings."""
+
+from enforcement.rules import Ruleset
+from enforcement.rulesets.dragon_hermit_kingdom import (
+    air_combat,
+    assault,
+    combat,
+    commandos,
+    cyberwar,
+    debts,
+    flights,
+    helicopters,
+    landings,
+    missiles,
+    movement,
+    naval_combat,
+    overruns,
+    reinforcements,
+    replacements,
+    setup,
+    stacking,
+    strikes,
+    submarines,
+    supply,
+    support,
+    table,
+    territory,
+    victory,
+)
+
+IN_RULEBOOK_ORDER = (
+    *(stacking, supply, helicopters, landings, movement, overruns, submarines, reinforcements, replacements),
+    *(combat, support, naval_combat, flights, air_combat, strikes, cyberwar, assault, missiles, commandos),
+    *(setup, victory),
+)
+
+RULESET = Ruleset(
+    # Each drag and loss goes to the first of these that can explain it.
+    procedures=[
+        table.Table,
+        debts.Debts,
+        cyberwar.Cyberwar,
+        submarines.Submarines,
+        naval_combat.NavalCombat,
+        air_combat.AirCombat,
+        commandos.Commandos,
+        reinforcements.Reinforcements,
+        landings.Landings,
+        overruns.Overruns,
+        helicopters.Helicopters,
+        flights.Flights,
+        missiles.Missiles,
+        assault.AirAssaults,
+        strikes.Strikes,
+        support.Support,
+        replacements.Replacements,
+        supply.Lines,
+        territory.Territory,
+        stacking.Stacks,
+        movement.Marches,
+        combat.Battles,
+        combat.Percentages,
+        combat.Outcomes,
+        victory.Points,
+    ],
+    rules=[rule for part in IN_RULEBOOK_ORDER for rule in part.rules],
+    waives=[
+        "stacking.limit",
+        "stacking.mixture",
+        "stacking.passing",
+        "combat.unrolled",
+        "move.mode",
+        "move.resumed",
+    ],
+)

@@ -1,0 +1,105 @@
+"""Cyberwar markers (14.0)."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from typing import TYPE_CHECKING
+
+from enforcement.events import Declaration, Event, Move, PhaseChange, Roll
+from enforcement.rules import Action, Rules
+from enforcement.rulesets.dragon_hermit_kingdom.part import Part
+from enforcement.rulesets.dragon_hermit_kingdom.terms import CHINESE, CYBERWAR, FOE
+from gamecore.model import Counter, Place
+
+if TYPE_CHECKING:
+    from enforcement.referee import Referee
+
+rules = Rules()
+
+
+class Commitment(Action):
+    pass
+
+
+class Discard(Action):
+    """A marker goes to the dead pile."""
+
+
+class Cyberwar(Part):
+    reads = (Declaration,)
+    watches = (Commitment, Discard)
+
+    def __init__(self, referee: Referee) -> None:
+        super().__init__(referee)
+        self.uses: dict[Counter, list[tuple[int, str]]] = {}
+        """The turn and player turn of each use since the marker was new."""
+
+    def begin_phase(self) -> None:
+        self.committed: dict[str, Counter] = {}
+        self.unexplained: set[str] = set()
+        """Sides that have just discarded a marker which they never committed."""
+
+    def read(self, event: Declaration) -> Sequence[Action] | None:
+        markers = [self.game.counters[id] for id in event.units] if event.command == CYBERWAR else []
+        return [Commitment(event=event, units=(it,), side=it.side) for it in markers] or None
+
+    def drag(self, event: Move, unit: Counter, start: Place, end: Place) -> Action | None:
+        """Putting a marker on the map commits it too."""
+        playing = unit.type == CYBERWAR and isinstance(start, str) and isinstance(end, int)
+        return Commitment(event=event, units=(unit,), side=unit.side) if playing else None
+
+    def loss(self, event: Event, unit: Counter) -> Action | None:
+        return Discard(event=event, units=(unit,), side=unit.side) if unit.type == CYBERWAR else None
+
+    def apply(self, action: Commitment | Discard) -> None:
+        marker = action.units[0]
+        if isinstance(action, Commitment):
+            self.committed.setdefault(marker.side, marker)
+        elif self._is_unused(marker):
+            self.unexplained.add(marker.side)
+
+    def _is_unused(self, marker: Counter) -> bool:
+        return marker.type == CYBERWAR and marker not in self.uses and marker not in self.committed.values()
+
+    def edges(self, side: str) -> list[int]:
+        """What cyberwar may add for a side to the roll that is being made, the likeliest first."""
+        unsure = self.unexplained.union(self._discarding())
+        ours, theirs = (
+            (1,) if it in self.committed else (0, 1) if it in unsure else (0,) for it in (side, FOE[side])
+        )
+        return list(dict.fromkeys(a - b for a in ours for b in theirs))
+
+    def _discarding(self) -> Iterable[str]:
+        """Sides that discard a marker after this roll, perhaps for having forgotten to commit it."""
+        declared: set[str] = set()
+        for event in self.referee.upcoming():
+            if isinstance(event, PhaseChange) or (isinstance(event, Roll) and event.dice not in FOE):
+                return
+            if isinstance(event, Declaration):
+                declared.update(event.units)
+            elif isinstance(event, Move) and self.state.is_grave(event.to):
+                markers = (self.game.counters[id] for id in event.units if id not in declared)
+                yield from (marker.side for marker in markers if self._is_unused(marker))
+
+    def spend(self, side: str) -> list[int]:
+        """Uses up the committed markers, and returns their `edges`."""
+        edges = self.edges(side)
+        for marker in self.committed.values():
+            self.uses.setdefault(marker, []).append((self.state.turn, self.state.phase.side))
+        self.begin_phase()
+        return edges
+
+    def restore(self, marker: Counter) -> None:
+        self.uses.pop(marker, None)
+
+
+@rules.add("cyberwar.available", on=Commitment, sections="14.0 11.0")
+def commits_one_fresh_marker(referee: Referee, commitment: Commitment) -> str | None:
+    """A side commits one marker to a roll. It is then spent, but China's lasts for both player turns of a turn."""
+    cyberwar, marker, state = referee[Cyberwar], commitment.units[0], referee.state
+    if cyberwar.committed.get(marker.side, marker) is not marker:
+        return f"{cyberwar.committed[marker.side].name} is already committed to this roll"
+    uses = cyberwar.uses.get(marker, [])
+    if marker.faction == CHINESE and len(uses) == 1 and uses[0][0] == state.turn:
+        return "it has been used in this player turn" if uses[0][1] == state.phase.side else None
+    return "it is spent, and has not been rebuilt" if uses or not state.steps(marker) else None

@@ -1,0 +1,239 @@
+"""Aircraft between their bases and their missions (13.0, 13.5). What a flight is for shows only when a die is rolled."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+from enforcement.events import Move
+from enforcement.rules import Action, Fault, Rules
+from enforcement.rulesets.dragon_hermit_kingdom.part import Part
+from enforcement.rulesets.dragon_hermit_kingdom.reinforcements import Delivery
+from enforcement.rulesets.dragon_hermit_kingdom.terms import AIR, FOE, GUAM, SHIP
+from enforcement.rulesets.dragon_hermit_kingdom.territory import Territory
+from gamecore.model import Counter, Place
+
+if TYPE_CHECKING:
+    from enforcement.referee import Referee
+
+FLYING_PHASES = frozenset({"strike", "move", "attack"})
+
+rules = Rules()
+
+
+class Flight(Action):
+    """One drag of an aircraft."""
+
+    counted = True
+
+
+@dataclass
+class Sortie:
+    base: Place
+    latest: Action
+    free: bool
+    """It rides with a ship or had no base, so that moving is not itself a mission."""
+    engaged: bool = False
+    """It has struck, supported or fought."""
+    done: bool = False
+    """It may only go home."""
+    homing: bool = False
+    """It has been dragged since it was done."""
+
+
+class Touchdown(Action):
+    """Where an aircraft that left its base in this phase is as the phase ends."""
+
+    sortie: Sortie
+
+
+class LeftBehind(Action):
+    """An aircraft or missile with no ship under it."""
+
+
+class Flights(Part):
+    watches = (Flight, Delivery)
+
+    def __init__(self, referee: Referee) -> None:
+        super().__init__(referee)
+        self.flown = {unit for unit, statuses in self.state.statuses.items() if "flown" in statuses}
+        """In the earlier phases of this turn."""
+        self.astray: set[Counter] = set()
+        """Left away from a base."""
+        self._turn = self.state.turn
+
+    def begin_phase(self) -> None:
+        self.sorties: dict[Counter, Sortie] = {}
+        """The latest to be dragged last."""
+        if self._turn != self.state.turn:
+            self._turn, self.flown = self.state.turn, set()
+
+    def is_base(self, unit: Counter, place: Place | None) -> bool:
+        if not isinstance(place, int):
+            return place == GUAM and "guam-based" in unit.tags
+        if "carrier-based" in unit.tags and self.compatriots(unit, place, SHIP):
+            return True
+        return bool(self.chart.airbases >> place & 1 and self.referee[Territory].held(unit.side, 1 << place))
+
+    def is_parked(self, unit: Counter) -> bool:
+        """Whether an aircraft stands on an airbase, which may just have been captured."""
+        hex = self.state.hex_of(unit)
+        if not hex or not self.chart.airbases >> hex & 1 or unit in self.astray or self.is_aboard(unit):
+            return False
+        if sortie := self.sorties.get(unit):
+            return (sortie.homing or not sortie.engaged) and self.is_base(unit, hex)
+        return not self.state.mid_phase or self.is_base(unit, hex)
+
+    def has_flown(self, unit: Counter) -> bool:
+        """Or will count as having flown, as things stand."""
+        if not (sortie := self.sorties.get(unit)) or unit in self.flown:
+            return unit in self.flown
+        phase = self.state.phase
+        transfer = sortie.free or ("move" in phase.does and phase.side == unit.side)
+        return sortie.engaged or not (transfer or self.state.places.get(unit) == sortie.base)
+
+    def is_spent(self, unit: Counter) -> bool:
+        """Whether it can take on no mission."""
+        return unit in self.flown or (unit in self.sorties and self.sorties[unit].done)
+
+    def aloft(self, side: str, hex: Place | None = None) -> list[Counter]:
+        """The aircraft that seem to be on a mission, in one hex or anywhere; the latest to be dragged last."""
+        places = self.state.places
+        return [
+            unit
+            for unit, sortie in self.sorties.items()
+            if unit.side == side and isinstance(at := places.get(unit), int) and hex in (None, at)
+            if not (sortie.done or sortie.free or at == sortie.base) or self._is_out_again(unit, sortie)
+        ]
+
+    def _is_out_again(self, unit: Counter, sortie: Sortie) -> bool:
+        return (sortie.homing or not sortie.done) and not self.is_base(unit, self.state.places[unit])
+
+    def engage(self, unit: Counter, cause: Action, *, done: bool) -> None:
+        sortie = self.sorties.setdefault(unit, Sortie(self.state.places[unit], cause, False))
+        sortie.engaged, sortie.done, sortie.homing = True, done, False
+
+    def drag(self, event: Move, unit: Counter, start: Place, end: Place) -> Action | None:
+        if AIR not in unit.tags:
+            return None
+        activity = ""
+        if (
+            unit not in self.sorties
+            and FLYING_PHASES.isdisjoint(self.state.phase.does)
+            and not self._is_free(unit, start)
+        ):
+            activity = "move" if self.is_base(unit, end) else "strike"
+        return Flight(
+            event=event,
+            units=(unit,),
+            places=(start, end),
+            side=unit.side,
+            activity=activity,
+            doubt=self.doubt(),
+        )
+
+    def _is_free(self, unit: Counter, start: Place) -> bool:
+        return (
+            "carrier-based" in unit.tags
+            or unit in self.astray
+            or (self.state.mid_phase and not self.is_base(unit, start))
+        )
+
+    def apply(self, action: Flight | Delivery) -> None:
+        unit, (start, end) = action.units[0], action.places
+        if AIR not in unit.tags:
+            return
+        if isinstance(action, Delivery):
+            self.flown.discard(unit)
+            self.astray.discard(unit)
+            self.sorties[unit] = Sortie(end, action, True)
+            if self.is_base(unit, end):
+                del self.sorties[unit]
+            return
+        sortie = self.sorties.pop(unit, None) or Sortie(start, action, self._is_free(unit, start))
+        sortie.latest, sortie.homing = action, sortie.done
+        self.sorties[unit] = sortie
+        self.astray.discard(unit)
+
+    def _unberthed(self) -> list[Counter]:
+        """Carrier aircraft that stayed where they were when their ship left or sank."""
+        carried = (
+            unit for side in FOE for unit in self.roster(side, "carrier-based") if self.state.hex_of(unit)
+        )
+        idle = (unit for unit in carried if unit not in self.sorties and unit not in self.astray)
+        return [unit for unit in idle if not self.is_base(unit, self.state.places[unit])]
+
+    def review(self, ended: bool) -> Iterable[Action]:
+        for unit, sortie in self.sorties.items() if ended else ():
+            place = self.state.places.get(unit)
+            if place and self.state.steps(unit) and not self.referee.has_fouled(unit):
+                event, doubt = sortie.latest.event, self.doubt()
+                yield Touchdown(
+                    event=event, units=(unit,), places=(place,), side=unit.side, doubt=doubt, sortie=sortie
+                )
+        for unit in self._unberthed() if ended else ():
+            yield LeftBehind(
+                event=self.referee.event, units=(unit,), places=(self.state.places[unit],), side=unit.side
+            )
+
+    def end_phase(self) -> None:
+        away = (unit for unit in self.sorties if not self.is_base(unit, self.state.places.get(unit)))
+        self.astray.update(away, self._unberthed())
+        self.flown.update([unit for unit in self.sorties if self.has_flown(unit)])
+
+
+@rules.add("air.base", on=Touchdown, sections="13.5 13.0 5.1", rests_on=("map",))
+def goes_back_to_a_base(referee: Referee, touchdown: Touchdown) -> str | Fault | None:
+    """An aircraft ends on a friendly airbase; only carrier aircraft use ships, one to a ship, and only Guam's bombers Guam."""
+    flights, unit, place, sortie = referee[Flights], touchdown.units[0], touchdown.places[0], touchdown.sortie
+    if not flights.is_base(unit, place):
+        phase = referee.state.phase
+        transfer = "move" in phase.does and phase.side == unit.side and not sortie.free
+        moves_on = any(unit in referee.units_in(event) for event in flights.soon())
+        if (sortie.homing or transfer or isinstance(place, str)) and not moves_on:
+            return "it has no base there"
+        return Fault("it was left away from any base as the phase ended", "irregular")
+    if place == GUAM:
+        return None if sortie.base == GUAM or sortie.free else "it may go to Guam only if it came from there"
+    crowd = (
+        flights.compatriots(unit, place, "carrier-based")
+        if not flights.chart.airbases >> int(place) & 1
+        else []
+    )
+    latest = [it for it in flights.sorties if it in crowd][-1:] == [unit]
+    if (
+        latest
+        and len(crowd) > len(flights.compatriots(unit, place, SHIP))
+        and flights.astray.isdisjoint(crowd)
+    ):
+        return "a ship carries only one aircraft"
+    return None
+
+
+@rules.add("air.transfer", on=Touchdown, sections="5.1 13.0")
+def transfers_unflown(referee: Referee, touchdown: Touchdown) -> str | None:
+    """An aircraft changes base after a mission, or in its own Movement Phase if it has not flown."""
+    flights, unit, sortie = referee[Flights], touchdown.units[0], touchdown.sortie
+    if (
+        sortie.free
+        or sortie.engaged
+        or touchdown.places[0] == sortie.base
+        or not flights.is_base(unit, touchdown.places[0])
+    ):
+        return None
+    if unit in flights.flown:
+        return "it has flown this turn, so it cannot change base"
+    phase = referee.state.phase
+    unprovoked = (
+        phase.side != unit.side
+        and "attack" not in phase.does
+        and all(it.side == unit.side for it in flights.sorties)
+    )
+    return "it changed base in the enemy's phase, with nothing to intercept" if unprovoked else None
+
+
+@rules.add("air.left-behind", on=LeftBehind, sections="13.0 16.2", verdict="irregular")
+def goes_with_its_ship(referee: Referee, action: LeftBehind) -> str:
+    """Aircraft and missiles are moved with their ship, and aircraft go to an airbase if it sinks."""
+    return "it was left with no ship as the phase ended"

@@ -1,0 +1,152 @@
+"""Embarking and landing (9.3). A unit lands as its Afloat mark comes off, or unmarked as the phase ends on a coast."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+from enforcement.events import StatusChange
+from enforcement.mechanics.movement import March, Movement, Unmarch
+from enforcement.rules import Action, Fault, Rules
+from enforcement.rulesets.dragon_hermit_kingdom.part import Part
+from enforcement.rulesets.dragon_hermit_kingdom.terms import FOE, LAND, is_amphibious
+from enforcement.rulesets.dragon_hermit_kingdom.territory import by_sea
+from enforcement.wording import names
+from gamecore.model import Counter
+
+if TYPE_CHECKING:
+    from enforcement.referee import Referee
+
+AFLOAT = "afloat"
+
+rules = Rules()
+
+
+class Embarkation(Action):
+    pass
+
+
+class Landing(Action):
+    pass
+
+
+class Landings(Part):
+    reads = (StatusChange,)
+    watches = (March, Unmarch, Embarkation, Landing)
+
+    def __init__(self, referee: Referee) -> None:
+        super().__init__(referee)
+        self.sailed: set[Counter] = set()
+        """Afloat, and no longer where it embarked."""
+        self.landed: dict[Counter, int] = {}
+        """The turn of each unit's landing."""
+        self.presumed: set[Counter] = set()
+        """Taken to have landed for want of a mark, and idle since."""
+        for unit in filter(is_amphibious, [*self.state.places]):
+            hex = self.state.hex_of(unit)
+            if hex and (self.chart.sea >> hex & 1 or AFLOAT in self.state.statuses[unit]):
+                self.state.lift(unit)
+                self.sailed.add(unit)
+
+    def read(self, event: StatusChange) -> Sequence[Action] | None:
+        unit = self.game.counters[event.unit]
+        hex = self.state.hex_of(unit)
+        if (
+            event.status != AFLOAT
+            or not hex
+            or event.on == (unit in self.state.lifted)
+            or self.chart.sea >> hex & 1
+        ):
+            return None
+        return [
+            (Embarkation if event.on else Landing)(event=event, units=(unit,), places=(hex,), side=unit.side)
+        ]
+
+    def apply(self, action: Action) -> None:
+        unit = action.units[0]
+        if LAND not in unit.tags:
+            return
+        if isinstance(action, Landing):
+            self._land(unit)
+        elif isinstance(action, Embarkation) or (isinstance(action, March) and by_sea(action)):
+            self.state.lift(unit)
+            self.landed.pop(unit, None)
+            march = action if isinstance(action, March) else self.referee[Movement].marches.get(unit)
+            if march or unit in self.presumed:
+                self.sailed.add(unit)
+        if not isinstance(action, Unmarch):
+            self.presumed.discard(unit)
+
+    def _land(self, unit: Counter) -> None:
+        self.state.lift(unit, False)
+        if unit in self.sailed:
+            self.sailed.remove(unit)
+            self.landed[unit] = self.state.turn
+
+    def bar(self, unit: Counter) -> str:
+        """Why a unit afloat cannot land where it is."""
+        hex = self.state.hex_of(unit) or 0
+        if self.state.enemies(unit.side) >> hex & 1:
+            return f"the hex is held by {names(self.state.stacks[hex])}"
+        return "it cannot stand there" if (self.chart.closed[unit.side] | self.chart.sea) >> hex & 1 else ""
+
+    def end_phase(self) -> None:
+        for unit in [unit for side in FOE for unit in self.roster(side, LAND) if unit in self.state.lifted]:
+            if not self.state.hex_of(unit):
+                self.sailed.discard(unit)
+                self.state.lift(unit, False)
+            elif (
+                AFLOAT not in self.state.statuses[unit]
+                and unit in self.referee[Movement].marches
+                and not self.bar(unit)
+            ):
+                self._land(unit)
+                self.presumed.add(unit)
+        self.landed = {unit: turn for unit, turn in self.landed.items() if self.state.steps(unit)}
+
+
+def _sails_again(referee: Referee, unit: Counter) -> Fault | None:
+    landings = referee[Landings]
+    if unit not in landings.landed:
+        return None
+    if unit in landings.presumed:
+        return Fault(
+            "it had stopped on a coast without the Afloat mark, so it may have landed for good",
+            "unverifiable",
+        )
+    return Fault(f"it landed on turn {landings.landed[unit]}, and cannot go to sea again")
+
+
+@rules.add("landing.final", on=March, sections="9.3 2.8")
+def stays_ashore(referee: Referee, march: March) -> Fault | None:
+    """A unit that lands moves no more that turn, and never goes to sea again."""
+    landed = referee[Landings].landed.get(march.unit)
+    if landed is None or march.already_fouled:
+        return None
+    if by_sea(march):
+        return _sails_again(referee, march.unit)
+    return Fault("it landed in this turn, which ended its movement") if landed == referee.state.turn else None
+
+
+@rules.add("landing.embark", on=Embarkation, sections="9.3 18.6", rests_on=("map",))
+def embarks_on_a_coast(referee: Referee, embarkation: Embarkation) -> str | Fault | None:
+    """A marine or special forces unit embarks in a coastal hex, in its own player turn."""
+    unit, hex, landings = embarkation.units[0], embarkation.places[0], referee[Landings]
+    if unit in landings.presumed:
+        return None
+    if not is_amphibious(unit) or not landings.chart.coast >> int(hex) & 1:
+        return "only marines and special forces in a coastal hex can embark"
+    return (
+        "it cannot embark in the enemy's turn" if _enemy_turn(referee, unit) else _sails_again(referee, unit)
+    )
+
+
+@rules.add("landing.place", on=Landing, sections="9.3")
+def lands_unopposed(referee: Referee, landing: Landing) -> str | None:
+    """A unit lands in its own player turn, and never on an enemy land unit."""
+    unit = landing.units[0]
+    return "it cannot land in the enemy's turn" if _enemy_turn(referee, unit) else referee[Landings].bar(unit)
+
+
+def _enemy_turn(referee: Referee, unit: Counter) -> bool:
+    return referee.state.phase.side == FOE[unit.side]

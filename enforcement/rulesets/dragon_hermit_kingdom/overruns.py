@@ -1,0 +1,108 @@
+"""Aircraft, missiles and SAMs caught on the ground by enemy land units (9.2, 16.1, 16.6)."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from typing import TYPE_CHECKING
+
+from enforcement.events import Event
+from enforcement.mechanics.movement import Movement
+from enforcement.rules import Action, Rules
+from enforcement.rulesets.dragon_hermit_kingdom.flights import Flights
+from enforcement.rulesets.dragon_hermit_kingdom.missiles import Missiles
+from enforcement.rulesets.dragon_hermit_kingdom.part import Part
+from enforcement.rulesets.dragon_hermit_kingdom.terms import AIR, FOE, LAND, MISSILE, SAM
+from enforcement.rulesets.dragon_hermit_kingdom.territory import Territory, by_sea
+from gamecore.hexgrid import Hex
+from gamecore.model import Counter
+
+if TYPE_CHECKING:
+    from enforcement.referee import Referee
+
+rules = Rules()
+
+
+class Overrun(Action):
+    pass
+
+
+class Spared(Action):
+    """Units that were overrun and are still on the map as the phase ends."""
+
+    captor: Counter
+
+
+class Overruns(Part):
+    watches = (Action,)
+
+    def __init__(self, referee: Referee) -> None:
+        super().__init__(referee)
+        self._caught: set[Counter] = set()
+
+    def begin_phase(self) -> None:
+        self._movers: dict[Counter, Event] = {}
+
+    def apply(self, action: Action) -> None:
+        for unit in action.units:
+            if LAND in unit.tags:
+                self._movers[unit] = action.event
+
+    def is_exposed(self, unit: Counter) -> bool:
+        if AIR in unit.tags:
+            return self.referee[Flights].is_parked(unit)
+        launched = unit in self.referee[Missiles].launches or unit in self.referee[Missiles].fired
+        return unit.type == SAM or (MISSILE in unit.tags and not launched and not self.is_aboard(unit))
+
+    def loss(self, event: Event, unit: Counter) -> Action | None:
+        hex = self.state.hex_of(unit)
+        if not hex or LAND in unit.tags or not self.is_exposed(unit):
+            return None
+        marches = (
+            it for it in self.referee[Movement].marches.values() if it.side != unit.side and not by_sea(it)
+        )
+        passed = any(hex in it.places or self.referee[Territory].passed(it, 1 << hex) for it in marches)
+        if passed or unit in self._caught or self.at(hex, FOE[unit.side], LAND):
+            return Overrun(event=event, units=(unit,), side=unit.side)
+        return None
+
+    def review(self, ended: bool) -> Iterable[Spared]:
+        for spared in self._survivors():
+            if not self.loses_soon([*spared.units]) and not self.referee.has_fouled(spared.captor):
+                spared.doubt = "" if ended else self.doubt(ended)
+                yield spared
+
+    def _survivors(self) -> Iterable[Spared]:
+        entered: dict[Hex, Counter] = {}
+        for unit in self._movers:
+            march = self.referee[Movement].marches.get(unit)
+            stops = march.places[1:] if march and not by_sea(march) else ()
+            here = () if unit in self.state.lifted else (self.state.places.get(unit),)
+            entered |= {hex: unit for hex in (*stops, *here) if isinstance(hex, int)}
+        found: dict[Hex, list[Counter]] = {}
+        for side in {FOE[unit.side] for unit in entered.values()}:
+            for unit in (*self.roster(side, AIR), *self.roster(side, MISSILE), *self.roster(side, SAM)):
+                hex = self.state.hex_of(unit)
+                if (
+                    hex in entered
+                    and entered[hex].side != side
+                    and unit not in self._caught
+                    and self.is_exposed(unit)
+                ):
+                    found.setdefault(hex, []).append(unit)
+        for hex, units in found.items():
+            captor = entered[hex]
+            yield Spared(
+                event=self._movers[captor], units=(*units,), places=(hex,), side=units[0].side, captor=captor
+            )
+
+    def end_phase(self) -> None:
+        self._caught = {
+            *filter(self.state.hex_of, self._caught),
+            *(it for spared in self._survivors() for it in spared.units),
+        }
+
+
+@rules.add("move.overrun", on=Spared, sections="9.2 16.1 16.6")
+def is_destroyed_on_the_ground(referee: Referee, spared: Spared) -> str:
+    """Aircraft, missiles and SAMs on the ground are eliminated when an enemy land unit enters their hex."""
+    return f"{spared.captor.name} entered the hex, which eliminates whatever is on the ground there"
