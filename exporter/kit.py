@@ -8,6 +8,7 @@ from math import ceil
 from typing import NamedTuple
 
 from exporter.art import Art, Chart, Picture
+from exporter.art.styles import TRACK_MARKER
 from exporter.art.tracks import Track, TrackSheet, draw_tracks, tracks
 from gamecore.layout import Rect
 from gamecore.model import Counter, Game, Placement, Scenario
@@ -57,9 +58,13 @@ class Kit:
         self.cups = [id for id, box in game.spec.boxes.items() if box.kind == "cup"]
         self.face_size = SHARPNESS * game.spec.art.counter_size
         self.setups = [self._set_up(scenario) for scenario in game.scenarios.values()]
-        statuses = [_marker(f"status:{id}", it.name or id, True) for id, it in game.spec.statuses.items()]
+        statuses = [
+            _marker(f"status:{id}", it.name or id, unlimited=True) for id, it in game.spec.statuses.items()
+        ]
         self.unlimited = [*(it for it in game.counters.values() if it.unlimited), *statuses]
-        self.track_markers = [_marker(f"track:{n}", it.title) for n, it in enumerate(self.setups[0].tracks)]
+        self.track_markers = [
+            _marker(f"track:{n}", it.title, TRACK_MARKER) for n, it in enumerate(self.setups[0].tracks)
+        ]
         self.track_sheet = TrackSheet(self.setups[0].tracks, self.layout.pitch)
         self.throws = [throw(dice.name or id, dice) for id, dice in game.spec.dice.items()]
         self.hands = list(dict.fromkeys((it.dice, it.sides) for it in self.throws))
@@ -134,5 +139,5 @@ def throw(name: str, dice: Dice) -> Throw:
     return Throw(name, count, sides, "; ".join(advice))
 
 
-def _marker(id: str, name: str, unlimited: bool = False) -> Counter:
-    return Counter(id, name, "marker", type="text", unlimited=unlimited)
+def _marker(id: str, name: str, *tags: str, unlimited: bool = False) -> Counter:
+    return Counter(id, name, "marker", type="text", tags=tags, unlimited=unlimited)

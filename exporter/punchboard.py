@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from exporter.art import Art, Picture
 from exporter.kit import Kit
+from gamecore.amounts import matches
 from gamecore.model import Counter
 
 SPARE_COPIES = 10
@@ -22,7 +23,8 @@ class Card(NamedTuple):
 
     def side(self, art: Art, back: bool, size: int, flat: bool = False) -> Picture:
         is_last = self.losses + 1 == self.counter.steps
-        if back and (self.hidden or (is_last and self.counter.kind != "marker")):
+        is_open = self.counter.kind == "marker" and not matches(art.game.spec.concealed, self.counter.words)
+        if back and (self.hidden or (is_last and not is_open)):
             return art.back(_BLANK if self.hidden else self.counter, size, flat)
         return art.face(self.counter, self.losses + (back and not is_last), size, flat)
 

@@ -39,8 +39,30 @@ ROOM = {
     "Table": "Table_None",
     "Sky": "Sky_Museum",
     "Hands": {"Enable": False, "DisableUnused": False, "Hiding": 0, "HandTransforms": []},
-    # An empty group takes the game's defaults.
-    **{name: {} for name in ("Grid", "Lighting", "Turns")},
+    "Grid": {
+        "Type": 0,
+        "Color": DARK,
+        "Opacity": 0.75,
+        "xSize": 2,
+        "ySize": 2,
+        **dict.fromkeys(("Lines", "ThickLines", "Snapping", "Offset", "BothSnapping"), False),
+    },
+    "Lighting": {
+        "LightIntensity": 0.54,
+        "LightColor": WHITE,
+        "AmbientIntensity": 1.3,
+        "AmbientType": 0,
+        **{f"Ambient{part}Color": GREY for part in ("Sky", "Equator", "Ground")},
+        "ReflectionIntensity": 1,
+        "LutIndex": 0,
+        "LutContribution": 1,
+    },
+    "Turns": {
+        "Type": 0,
+        "TurnOrder": [],
+        "PassTurns": True,
+        **dict.fromkeys(("Enable", "Reverse", "SkipEmpty"), False),
+    },
     **dict.fromkeys(("Note", "Rules", "XmlUI", "LuaScript", "LuaScriptState"), ""),
     "DecalPallet": [],
 }
@@ -128,7 +150,8 @@ class _Table:
 
     def _snap_points(self) -> Iterator[Point]:
         layout = self.kit.layout
-        yield from map(layout.centre, self.kit.game.board.terrain)
+        centres = map(layout.centre, self.kit.game.board.terrain)
+        yield from (it for it in centres if not any(box.holds(*it) for box in layout.boxes.values()))
         for box in layout.boxes:
             columns, rows = layout.slots(box)
             yield from (layout.slot(box, n) for n in range(columns * rows * (box not in self.kit.cups)))

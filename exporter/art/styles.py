@@ -18,6 +18,8 @@ INK = "#26231f"
 PAPER = "#f3eddc"
 WATER = "#3f87b5"
 NEUTRAL = "#6f6a5e"
+TRACK_MARKER = "track-marker"
+"""The tag of the markers that a build adds for the sheet of tracks."""
 
 # Each default lists the words of an id that choose it, and its colour. The first match wins.
 PATTERNS = {
@@ -273,7 +275,8 @@ class Styles:
         return colours
 
     def _style(self, counter: Counter, words: frozenset[str] | None = None) -> CounterStyle:
-        style = CounterStyle(colour=self._faction_colours.get(counter.faction or counter.side, "#e4dcc3"))
+        plain = "#f0c040" if TRACK_MARKER in counter.tags else "#e4dcc3"
+        style = CounterStyle(colour=self._faction_colours.get(counter.faction or counter.side, plain))
         words = words or counter.words
         for selector, entry in self.art.counters.items():
             if words.issuperset(selector.split()):

@@ -13,7 +13,7 @@ from gamecore.model import Game, Scenario
 
 COLUMNS = 12
 LONGEST = 4 * COLUMNS
-"""A longer track becomes one track a digit."""
+"""A longer track becomes one track a digit, unless its cells have names."""
 RIM, HEADING = 18, 40
 
 Cell = tuple[str, str]
@@ -44,7 +44,7 @@ def tracks(game: Game, scenario: Scenario) -> list[Track]:
 
 
 def _numbered(title: str, low: int, high: int, value: int, names: list[str]) -> Iterator[Track]:
-    if high - low < LONGEST:
+    if high - low < max(LONGEST, len(names)):
         cells = [(str(n), "".join(names[n - low : n - low + 1])) for n in range(low, high + 1)]
         yield Track(title, cells, value - low)
         return

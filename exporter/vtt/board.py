@@ -161,7 +161,8 @@ class Board:
     def _cup(self, cup: str) -> Widget:
         """Hides what is dropped on it. A click draws one counter at random, and lays it alongside."""
         id, (left, top) = f"cup-{cup}", self.layout.slot(cup, 0)
-        (x, y), (beside, _) = self.corner((left, top)), self.corner((left + self.layout.pitch, top))
+        reach = self.layout.pitch * (1 if self.layout.slots(cup)[0] > 1 else 0.6)
+        (x, y), (beside, _) = self.corner((left, top)), self.corner((left + reach, top))
         icon = self.assets.url(self.kit.art.icon("cup", 144))
         look = {"background": f"url({icon}) center / contain no-repeat", "border": "none"}
         return {
