@@ -29,7 +29,7 @@ class Toolbar:
         self.root, self.game, self.menus, self.images = root, pieces.game, pieces.menus, images
         self._keys = (named_key(f"toolbar.{number}") for number in count())
         self._gathered: dict[str, list[str]] = {}
-        """The buttons of each menu that dice and commands name."""
+        """The buttons of each menu that dice, tracks and commands name."""
         self._properties = add(root, "properties.GlobalProperties")
         for name in _CARRIED:
             self._property(name, "")
@@ -57,7 +57,7 @@ class Toolbar:
                 self._add_command(id, command)
         for name, buttons in self._gathered.items():
             if name:
-                self._menu(as_format(name), name, buttons)
+                self._menu(as_format(name), name, [*self._add_summary(name), *buttons])
 
     def _property(self, name: str, value: str, track: Track | None = None) -> Element:
         limits = {"min": track.low, "max": track.high} if track else {}
@@ -200,9 +200,22 @@ class Toolbar:
         ):
             change = self._change(self._values[id], how, value, report)
             buttons.append(self._button(text, Intent(protocol.SET, id), [change]))
-        label = f"{in_format(name)}: ${protocol.VALUE}{id}$"
-        self._menu(label, f"Set {name}", buttons)
-        self._gathered.setdefault(track.menu, []).append(label)
+        # A menu finds its entries by their text, so one inside another cannot show its value.
+        self._menu(as_format(name) if track.menu else self._reading(id), f"Set {name}", buttons)
+        self._gathered.setdefault(track.menu, []).append(plain(name))
+
+    def _reading(self, track: str) -> str:
+        return f"{in_format(protocol.value_name(self.game, track))}: ${protocol.VALUE}{track}$"
+
+    def _add_summary(self, menu: str) -> list[str]:
+        """The button that reports the menu's tracks in the chat, if it has any."""
+        readings = [self._reading(id) for id, track in self.game.spec.tracks.items() if track.menu == menu]
+        if not readings:
+            return []
+        text, report = f"Show {menu}", "; ".join(readings)
+        settings = {"name": plain(text), "text": as_format(text), "tooltip": plain(text), "icon": ""}
+        add(self.root, "DoActionButton", doReport=True, reportFormat=report, **settings)
+        return [plain(text)]
 
     def _add_command(self, id: str, command: Command) -> None:
         name, buttons = command.name or id, []

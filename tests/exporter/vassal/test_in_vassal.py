@@ -150,6 +150,24 @@ def test_every_button(v):
     assert {"Turn 2 ($Now$): 전투", "{VP $}: 7", f'Sky "$Now$": {sky}'} <= set(labels)
 
 
+def test_a_menu_gathers_tracks_and_reports_them(v):
+    for _ in range(2):
+        v.click("Stores", "Fuel, $", "Fuel, $ +1")
+    v.click("Stores", "Show Stores")
+    assert chat(v)[-1] == "* Fuel, $: 5"
+    assert not any("Fuel" in button["text"] for button in v.buttons())
+    assert played(v) == by_blue(ValueChange("fuel", 4), ValueChange("fuel", 5))
+
+
+def test_the_same_roll_or_declaration_twice_running_is_logged_twice(v):
+    for _ in range(2):
+        v.engine.ask("loadDice", "Dice_combat", 4)
+        v.click("Combat roll")
+    for _ in range(2):
+        v.command("b1", "Dig in\\\u200b")
+    assert played(v) == by_blue(*[Roll("combat", (4,))] * 2, *[Declaration("dig", ("b1",))] * 2)
+
+
 def test_a_status_lapses_as_its_phase_begins(v):
     def flown():
         return [shown(v, unit, "Status_flown_Active") for unit in ("b1", "b2")]
@@ -279,7 +297,7 @@ def test_the_engine_steps_through_a_written_log(engine, tmp_path):
         "chit-b": "0102",
     }
     assert (position.moment, position.losses, position.statuses) == (3, {"b1": 2}, {"r.1": {"cut-off"}})
-    assert position.variables == {"sky-state": "007", "vp": -3}
+    assert position.variables == {"sky-state": "007", "vp": -3, "fuel": 3}
     assert engine.piece("b1")["stack"] == engine.piece("b3")["stack"] != engine.piece("fort")["stack"]
     assert engine.piece("chit-a")["stack"] == engine.piece("Chit $cup$")["id"]
     assert engine.errors() == []

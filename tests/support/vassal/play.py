@@ -167,11 +167,9 @@ class Play:
     def set(self, id, value):
         """A variable or a track."""
         name = protocol.value_name(self.game, id)
-        if (track := self.game.spec.tracks.get(id)) and track.menu:
-            shown = f"{name}: {self.vassal.table()['globals'][protocol.VALUE + id]}"
-            self._press(plain(track.menu), plain(shown), plain(f"Set {name}..."), answers=[value])
-        elif track:
-            self._press(plain(f"Set {name}"), plain(f"Set {name}..."), answers=[value])
+        if track := self.game.spec.tracks.get(id):
+            menus = (track.menu, name) if track.menu else (f"Set {name}",)
+            self._press(*map(plain, (*menus, f"Set {name}...")), answers=[value])
         else:
             self._press(plain(f"Set {name}"), plain(f"Set {name} to {value}"))
 
