@@ -11,6 +11,7 @@ from enforcement.events import Move, StepChange
 from enforcement.foreign.events import Reading
 from enforcement.mechanics.movement import March, Movement
 from enforcement.mechanics.sequence import MAIN_ACTIVITIES, MOVES_THAT_SHOW_A_NEW_TURN
+from enforcement.mechanics.setup import Setup
 from enforcement.mechanics.stray import Stray, Strays
 from enforcement.mechanics.supply import Supplied
 from enforcement.rules import Action, Rule, Rules
@@ -111,7 +112,10 @@ class Drags:
             if any(map(state.hex_of, referee.units_in(event))):
                 yield from referee[Strays].read(event)
             return
-        usual: Sequence[Action] | None = None
+        if referee[Setup].is_placing():
+            yield from self._once(event, (), "free placement is not judged in logs of this module")
+            return
+        usual: Sequence[Action] | None = None if self.game.spec.ruleset else ()
         for unit in referee.units_in(event):
             start, end = self._lifted_from.pop(unit, None) or state.places.get(unit), event.to
             if start is None or end is None or not self._is_a_way(unit, start, end):
@@ -125,9 +129,7 @@ class Drags:
                         what="it was put on the map",
                     )
             elif why := self._why_unjudged(unit):
-                if why not in self._noted:
-                    self._noted.add(why)
-                    yield Unjudged(event=event, units=(unit,), side=unit.side, why=why)
+                yield from self._once(event, (unit,), why)
             elif start != end:
                 usual = referee.usual_reading(event) if usual is None else usual
                 special = [
@@ -138,6 +140,11 @@ class Drags:
                     if special
                     else self._drag(event, unit, start, end)
                 )
+
+    def _once(self, event: Event, units: tuple[Counter, ...], why: str) -> Iterator[Action]:
+        if why not in self._noted:
+            self._noted.add(why)
+            yield Unjudged(event=event, units=units, why=why)
 
     def _is_a_way(self, unit: Counter, start: Place, end: Place) -> bool:
         """Whether a drag is within the map, or through a gate."""

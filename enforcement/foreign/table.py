@@ -7,7 +7,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from gamecore.foreign.binding import PHASE, TURN, Binding, TrackSpace
-from gamecore.foreign.pieces import Look, PieceRow, name_key, picture_key, shown_pictures
+from gamecore.foreign.pieces import Look, PieceRow, name_key, shown_pictures
 from gamecore.foreign.places import DEAD
 from gamecore.model import Game, Place
 from gamecore.vassal.logfile import Step
@@ -49,7 +49,6 @@ class BoundTable:
         self.table = Table()
         self._held: dict[str, _Held] = {}
         self._taken: set[str] = set()
-        self._looks: dict[Piece, Look] = {}
         self._markers: dict[str, dict[str, str]] = {}
 
     def begin(self, snapshot: Step) -> dict[str, Standing]:
@@ -84,14 +83,13 @@ class BoundTable:
                 self._taken.discard(held.counter)
                 now[held.counter] = self.standings[held.counter]._replace(place=self._grave(held.counter))
         for piece in present:
-            if piece not in self._looks:
-                self._looks[piece] = Look.of(piece.traits())
-            look, place = self._looks[piece], self.binding.places.at(piece.place)
+            traits = piece.traits()
+            look, place = Look.of(traits), self.binding.places.at(piece.place)
             if self._tracks and (spaces := self._tracks.get(name_key(look.name))):
                 self._markers[piece.id] = self._marker_says(piece, spaces)
             if held := self._held.get(piece.id) or self._hold(piece, look, place):
                 losses = min(
-                    held.row.losses(piece, self.table.properties), self.game.counters[held.counter].steps - 1
+                    held.row.losses(traits, self.table.properties), self.game.counters[held.counter].steps - 1
                 )
                 now[held.counter] = Standing(self._grave(held.counter) if place == DEAD else place, losses)
         changes = {id: standing for id, standing in now.items() if standing != self.standings.get(id)}
@@ -132,7 +130,7 @@ class BoundTable:
     def _marker_says(self, piece: Piece, spaces: list[TrackSpace]) -> dict[str, str]:
         map_id, *point = piece.place
         map_name = self.binding.places.map_name(map_id or "")
-        shown = {"", *map(picture_key, shown_pictures(piece, self.table.properties))}
+        shown = {"", *shown_pictures(piece.traits(), self.table.properties)}
         spaces = [space for space in spaces if space.map == map_name and space.face in shown]
         if not spaces:
             return {}

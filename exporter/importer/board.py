@@ -54,6 +54,8 @@ def read_hex_map(draft: Draft, windows: list[Window]) -> HexMap:
     draft.carried.append(f"{len(fit.hexes):,} hexes of the map {one_line(window.name)}")
     if fit.renumbered:
         draft.leave_out("The module's hex numbers", f"{fit.renumbered:,} hexes have numbers of ours")
+    if fit.repadded:
+        draft.leave_out("The module's leading zeros", f"hexes have numbers such as {names[min(fit.hexes)]}")
     if margin := len(cells) - len(fit.hexes):
         draft.leave_out(
             "Hexes taken to be margin", f"{margin:,} with no number, or one below zero or before A"

@@ -66,7 +66,7 @@ def match_counters(base: Game, units: Iterable[Unit]) -> dict[Unit, Counter]:
         named = {id for id, needed in factions.items() if needed <= words}
         scores: dict[float, list[Counter]] = defaultdict(list)
         for counter in by_number[numbers := frozenset(filter(str.isdigit, name))]:
-            shared = own_words[counter] & name - {counter.size, counter.type}
+            shared = own_words[counter] & (name - ({counter.size, counter.type} - {counter.id}))
             clear = name <= own_words[counter] or numbers or _words(counter.name) <= words
             if shared and clear and (not named or counter.faction in {"", *named}):
                 scores[len(own_words[counter] & words) + (_words(counter.name) == name)].append(counter)

@@ -1,8 +1,11 @@
 """Makes counters of a module's pieces: their faces, values and, where the module says, their sides."""
 
 import re
+from collections import deque
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
+
+from lxml.etree import _Element
 
 from exporter.importer.draft import Draft, Ids, one_line, slug
 from gamecore.foreign import PIECES_FILE
@@ -10,7 +13,7 @@ from gamecore.foreign.binding import PIECE_COLUMNS
 from gamecore.foreign.pieces import LAYERS, NO_NAME, Look, PieceRow, picture_key
 from gamecore.loader import MOST_STEPS
 from gamecore.vassal.commands import whole_number
-from gamecore.vassal.definitions import Definition, Definitions, Expansion
+from gamecore.vassal.definitions import Definition, Definitions, Expansion, read_traits
 from gamecore.vassal.image_uses import trait_images
 from gamecore.vassal.pieces import Trait, trait_properties
 from gamecore.vassal.sequence import decode
@@ -35,7 +38,8 @@ class Unit:
     id: str = ""
     piece_id: str = ""
     copies: list["Unit"] = field(default_factory=list)
-    definition: Definition | None = None
+    element: _Element | None = None
+    """Where the build file defines it."""
 
     @property
     def row(self) -> PieceRow:
@@ -115,8 +119,11 @@ def _wording(layer: Trait) -> str:
 
 
 def read_units(draft: Draft, definitions: Definitions) -> list[Unit]:
+    """With the pieces that are defined only inside a Replace or Place Marker trait."""
     units = []
-    for definition in definitions.pieces:
+    waiting, seen = deque(definitions.pieces), set[str]()
+    while waiting:
+        definition = waiting.popleft()
         if not definition.traits:
             line = definition.element.sourceline
             draft.leave_out("Pieces that cannot be read", definition.name or f"line {line} of the build file")
@@ -126,13 +133,24 @@ def read_units(draft: Draft, definitions: Definitions) -> list[Unit]:
             draft.leave_out("Prototypes that pieces use but the module lacks", name)
         for name in expansion.loops:
             draft.leave_out("Prototypes that include themselves", name)
-        units.append(unit_of(expansion, definition.name, definition.path))
-        units[-1].definition = definition
+        unit = unit_of(expansion, definition.name, definition.path)
+        unit.look, unit.element = (
+            unit.look._replace(gpid=definition.gpid or unit.look.gpid),
+            definition.element,
+        )
+        units.append(unit)
+        for trait in expansion.traits:
+            if trait.type.startswith(("replace;", "placemark;")) and trait.type not in seen:
+                seen.add(trait.type)
+                if traits := read_traits(trait.field(3)):
+                    waiting.append(
+                        Definition(traits[-1].field(4), trait.field(10), draft.module.root, traits)
+                    )
     return units
 
 
 def copy_of(unit: Unit, ids: Ids) -> Unit:
-    copy = replace(unit, id=ids.new(unit.id), piece_id="", copies=[], definition=None)
+    copy = replace(unit, id=ids.new(unit.id), piece_id="", copies=[], element=None)
     unit.copies.append(copy)
     return copy
 

@@ -1,5 +1,7 @@
 """The game folder that an import is making. Nothing is written until all of it is known."""
 
+import csv
+import io
 import json
 import re
 import shutil
@@ -7,7 +9,6 @@ import unicodedata
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path, PurePosixPath
 
-from gamecore.catalogue import write_table
 from gamecore.errors import InputError
 from gamecore.files import atomic_file, write_atomically
 from gamecore.folder import GAME_FILE
@@ -16,6 +17,8 @@ from gamecore.vassal.modulefile import ModuleFile
 MOST_PICTURE_BYTES = 4 * 2**30
 MOST_EXAMPLES = 5
 _LONGEST_ID = 40
+_FORMULA = re.compile(r"\A(?=[-=+@])(?![-+0-9./ ]+\Z)")
+"""Matches before text that a spreadsheet would run. Signed numbers stay as they are."""
 _WINDOWS_DEVICES = re.compile(r"con|prn|aux|nul|(com|lpt)[0-9]")
 
 
@@ -83,7 +86,6 @@ class Draft:
         self.title = one_line(module.root.get("name") or module.root.get("module") or "") or "Imported game"
         self.origin = f"derived: the module {self.title} {one_line(module.root.get('version', ''))}".strip()
         self.files: dict[str, bytes] = {}
-        self.tables: dict[str, tuple[Sequence[str], list[Sequence[str]]]] = {}
         self.settings: list[str] = []
         """The tables of game.toml, as text."""
         self.binding: list[str] = []
@@ -106,7 +108,11 @@ class Draft:
         return lines
 
     def add_table(self, name: str, columns: Sequence[str], rows: Iterable[Mapping[str, object]]) -> None:
-        self.tables[name] = columns, [[str(row.get(column, "")) for column in columns] for row in rows]
+        """With a byte-order mark, without which Excel misreads accents."""
+        text = io.StringIO()
+        cells = ([_FORMULA.sub("'", str(row.get(column, ""))) for column in columns] for row in rows)
+        csv.writer(text, lineterminator="\n").writerows([columns, *cells])
+        self.files[name] = text.getvalue().encode("utf-8-sig")
 
     def picture(self, image: str) -> str:
         """Where one of the module's pictures will be in the folder. Empty if the module lacks it."""
@@ -126,14 +132,10 @@ class Draft:
         existed = folder.exists()
         try:
             self._copy_pictures(folder)
-            for name, (columns, rows) in self.tables.items():
-                write_table(folder / name, columns, rows)
             for name in sorted(self.files, key=GAME_FILE.__eq__):
                 write_atomically(folder / name, self.files[name])
         except BaseException:
-            for made in {
-                Path(name).parts[0] for name in (*self._pictures.values(), *self.tables, *self.files)
-            }:
+            for made in {Path(name).parts[0] for name in (*self._pictures.values(), *self.files)}:
                 if (folder / made).is_dir():
                     shutil.rmtree(folder / made)
                 else:

@@ -17,7 +17,8 @@ _MOVEMENT_NAMES = re.compile(r"(movement|move)-?(allowance|factor|points)?|m[afp
 _ACTIVITIES = {"move": r"\bmov", "attack": r"combat|attack|assault|battle", "setup": r"set-?\s?up|deploy"}
 _RULES = """\
 # The module holds no rules. Take the # from the lines of each rule that you want checked, and put in the
-# rulebook's numbers and sections. A rule that stays behind its # accuses nobody.
+# rulebook's numbers and sections. A rule that stays behind its # accuses nobody. Enter the terrain chart
+# before the movement rule: until the map is complete, a move is measured by the chart's cheapest cost.
 
 # [rules.movement]
 # allowance = "movement"

@@ -21,6 +21,8 @@ class Fit(NamedTuple):
     hexes: dict[Hex, Cell]
     renumbered: int
     """The hexes whose numbers are not the module's."""
+    repadded: bool = False
+    """The numbers have other leading zeros than the module's."""
 
 
 class _Scheme(NamedTuple):
@@ -52,17 +54,18 @@ def fit_grid(lattice: Lattice, cells: list[Cell]) -> Fit:
             leading = (
                 number(numbering, f"{axis}Leading", 1) for axis in "hv" if not is_lettered(numbering, axis)
             )
+            widths = {max(0, int(zeros)) + 1 for zeros in leading}
             lines_first = numbering.get("first", "H").startswith("H")
             style = replace(
                 GridSpec(),
                 order="column-row" if lines_first != lattice.sideways else "row-column",
                 letters=names[lettered.index(True)] if any(lettered) else "none",
                 separator=numbering.get("sep", ""),
-                digits=min(4, max(1, int(max(leading)) + 1)),
+                digits=min(4, max(widths)),
             )
             for fit in _numbered_fits(lattice, kept, style):
                 if len(fit.grid.hexes) == len(fit.grid.names):
-                    return fit
+                    return fit._replace(repadded=widths != {fit.grid.spec.digits})
     frame = _Frame(lattice, cells, _Scheme(0, 1, 1))
     spec = frame.spec(GridSpec(), (1, 1))
     grid = Grid(replace(spec, digits=2 if max(spec.columns, spec.rows) < 100 else 3))

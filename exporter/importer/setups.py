@@ -46,7 +46,7 @@ class SetupReader:
         by_element = {window.element: window for window in windows}
         placed = []
         for unit in self.units:
-            pile = unit.definition.element.getparent() if unit.definition else None
+            pile = None if unit.element is None else unit.element.getparent()
             if pile is None or class_name(pile) not in ("SetupStack", "DrawPile"):
                 continue
             window = next((by_element[it] for it in pile.iterancestors() if it in by_element), None)
@@ -114,7 +114,7 @@ class SetupReader:
             unit = twins[count] if count < len(twins) else first.copies[count - len(twins)]
             if count and not unit.piece_id and piece.id.isalnum():
                 unit.piece_id = piece.id
-            yield Placed(unit, place, unit.row.losses(piece, table.properties))
+            yield Placed(unit, place, unit.row.losses(traits, table.properties))
 
 
 def write_setups(

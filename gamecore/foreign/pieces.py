@@ -2,14 +2,16 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 from gamecore.vassal.image_uses import trait_images
-from gamecore.vassal.pieces import Piece, Trait
+from gamecore.vassal.pieces import Trait, read_layer, trait_properties
 from gamecore.vassal.sequence import decode
 
 NO_NAME = "(no name)"
 LAYERS = ("emb;", "emb2;")
+_FOLLOWS = 22
 
 
 class PieceRow(NamedTuple):
@@ -24,10 +26,10 @@ class PieceRow(NamedTuple):
     counter: str
     """Empty for a piece that the referee is to ignore."""
 
-    def losses(self, piece: Piece, properties: Mapping[str, str]) -> int:
+    def losses(self, traits: Sequence[Trait], properties: Mapping[str, str]) -> int:
         if len(self.faces) < 2:
             return 0
-        shown = {picture_key(picture) for picture in shown_pictures(piece, properties)}
+        shown = shown_pictures(traits, properties)
         return max((self.faces.index(face) for face in shown.intersection(self.faces) if face), default=0)
 
 
@@ -41,9 +43,17 @@ class Look(NamedTuple):
     @classmethod
     def of(cls, traits: Sequence[Trait]) -> "Look":
         basic = traits[-1]
-        drawn = [basic, *(trait for trait in traits if trait.type.startswith(LAYERS))]
-        pictures = frozenset(picture_key(it.image) for trait in drawn for it in trait_images(trait))
-        return cls(basic.field(4).strip() or NO_NAME, "".join(decode(basic.state, ";")[3:4]), pictures)
+        name, pictures = _drawn(
+            basic.type, *[trait.type for trait in traits if trait.type.startswith(LAYERS)]
+        )
+        return cls(name, "".join(decode(basic.state, ";")[3:4]), pictures)
+
+
+@lru_cache(maxsize=2**14)
+def _drawn(*types: str) -> tuple[str, frozenset[str]]:
+    traits = [Trait(trait_type, "") for trait_type in types]
+    pictures = frozenset(picture_key(it.image) for trait in traits for it in trait_images(trait))
+    return traits[0].field(4).strip() or NO_NAME, pictures
 
 
 def name_key(name: str) -> str:
@@ -55,11 +65,26 @@ def picture_key(name: str) -> str:
     return name.replace("|", "_").strip().lstrip("'")
 
 
-def shown_pictures(piece: Piece, properties: Mapping[str, str]) -> list[str]:
-    traits = piece.traits()
-    layers = zip((it for it in traits if it.type.startswith(LAYERS)), piece.layers(properties), strict=True)
-    levels = (it.image for trait, layer in layers for it in trait_images(trait) if it.level == layer.level)
-    return [traits[-1].field(3), *levels]
+def shown_pictures(traits: Sequence[Trait], properties: Mapping[str, str]) -> set[str]:
+    """`properties` are the global ones."""
+    shown = {picture_key(traits[-1].field(3))}
+    for trait in traits:
+        if trait.type.startswith(LAYERS):
+            if (picture := _stored_picture(trait)) is None:
+                picture = _picture(trait, {**properties, **trait_properties(traits)})
+            shown.add(picture)
+    return shown
+
+
+@lru_cache(maxsize=2**14)
+def _stored_picture(layer: Trait) -> str | None:
+    """None for a layer that follows a property."""
+    return None if layer.field(_FOLLOWS) == "true" else _picture(layer, {})
+
+
+def _picture(layer: Trait, properties: Mapping[str, str]) -> str:
+    level = read_layer(layer, properties).level
+    return next((picture_key(it.image) for it in trait_images(layer) if it.level == level), "")
 
 
 class PieceIndex:

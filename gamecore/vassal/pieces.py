@@ -112,7 +112,7 @@ class Piece:
         """Outermost first."""
         traits = self.traits()
         known = {**(global_properties or {}), **trait_properties(traits)}
-        return [_layer(trait, known) for trait in traits if trait.kind in ("emb", "emb2")]
+        return [read_layer(trait, known) for trait in traits if trait.kind in ("emb", "emb2")]
 
     def name(self, global_properties: Mapping[str, str] | None = None) -> str:
         """The name that an onlooker sees: with level names and labels, or only a mask's name."""
@@ -121,7 +121,7 @@ class Piece:
         name = known["BasicName"]
         for trait in reversed(traits):
             kind = trait.kind
-            if kind in ("emb", "emb2") and (level_name := _layer(trait, known).level_name):
+            if kind in ("emb", "emb2") and (level_name := read_layer(trait, known).level_name):
                 before, *after = decode(level_name, "+")
                 name = before if not after else before + name if before else name + after[0]
             elif kind == "label" and (trait.state or trait.field(18) == "true"):
@@ -146,7 +146,7 @@ def trait_properties(traits: Sequence[Trait]) -> dict[str, str]:
     return found
 
 
-def _layer(trait: Trait, properties: Mapping[str, str]) -> Layer:
+def read_layer(trait: Trait, properties: Mapping[str, str]) -> Layer:
     fields = decode(trait.type, ";")
     level = whole_number(decode(trait.state, ";")[0], -1)
     if trait.kind == "emb":
