@@ -144,7 +144,7 @@ class Player:
                 return
             self.table.push(Move((stack.units[-1].id,), grave))
 
-    def reckless_drag(self, unit: Counter) -> Event:
+    def reckless_drag(self, unit: Counter) -> Move:
         grid, hex = self.game.grid, self.state.hex_of(unit)
         boxes = [id for id in self.game.spec.boxes if not self.state.is_grave(id)]
         if boxes and self.random.random() < 0.05:
@@ -172,9 +172,17 @@ class Player:
         table = self.table
         if self.referee[Setup].is_placing() and table.wants():
             placed = self.shuffled(self.referee[Setup].placed)
-            any(table.plant(partial(table.push, self.reckless_drag(unit))) for unit in placed)
+            any(self._misplace(unit) for unit in placed * 3)
         elif table.wants():
             any(table.cheat(self.reckless_event()) for _ in range(FOUL_TRIES))
+
+    def _misplace(self, unit: Counter) -> bool:
+        """Placement is judged as the phase ends, so the unit is tried in its place before it is dragged."""
+        drag, home = self.reckless_drag(unit), self.state.places.get(unit)
+        self.state.put(unit, drag.to)
+        promising = self.table.is_the_foul(self.referee.outstanding())
+        self.state.put(unit, home)
+        return promising and self.table.plant(partial(self.table.push, drag))
 
     def play_on(self) -> None:
         """Plants the foul of making one more move after the game has been won."""
