@@ -1,6 +1,6 @@
 """Judges a log or a record."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from os import PathLike
 from pathlib import Path
 
@@ -18,13 +18,29 @@ GameSource = str | PathLike[str] | Game
 
 
 def audit(
-    log: str | PathLike[str],
+    log: str | PathLike[str] | Sequence[str | PathLike[str]],
     game: GameSource | None = None,
     module: str | PathLike[str] | None = None,
     options: Mapping[str, Setting] | None = None,
 ) -> Audit:
-    """Audits a log or record by the data of `game`, of `module`, or of the bundled game that it names."""
-    return judge(read(Path(log), find_game(game, module)), options)
+    """Audits a log or record by the data of `game`, of `module`, or of the bundled game that it names.
+
+    Logs of an imported module can be given together, in the order of play.
+    """
+    paths = [Path(log)] if isinstance(log, (str, PathLike)) else [Path(path) for path in log]
+    return judge(read_chain(paths, find_game(game, module)), options)
+
+
+def read_chain(paths: Sequence[Path], game: Game | None = None) -> Transcript:
+    if len(paths) == 1:
+        return read(paths[0], game)
+    if not (game and is_foreign(paths[0], game)):
+        raise InputError(
+            paths[1], "only logs of an imported module can be audited together; give one at a time"
+        )
+    from enforcement.foreign.reader import read_foreign_logs
+
+    return read_foreign_logs(paths, game)
 
 
 def find_game(game: GameSource | None, module: str | PathLike[str] | None) -> Game | None:

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from itertools import pairwise
 from typing import TYPE_CHECKING, Any
 
-from enforcement.events import Move, StepChange
+from enforcement.events import Event, Move, StepChange
 from enforcement.foreign.events import Reading
 from enforcement.mechanics.movement import March, Movement
 from enforcement.mechanics.sequence import MAIN_ACTIVITIES, MOVES_THAT_SHOW_A_NEW_TURN

@@ -15,7 +15,7 @@ def as_text(audit: Audit) -> str:
 
 def _lines(audit: Audit) -> Iterator[str]:
     for it in audit.findings:
-        where = f"{PurePath(it.file).name}, step {it.step}; turn {it.turn}, {it.phase}"
+        where = f"{PurePath(it.file).name}, step {it.step}; turn {it.turn or '?'}, {it.phase}"
         yield f"{it.verdict.upper()}  {where}  [{it.rule}]"
         yield f"  {it.message}"
         if it.rests_on:

@@ -7,21 +7,24 @@ import re
 import shutil
 import unicodedata
 from collections.abc import Iterable, Mapping, Sequence
+from functools import lru_cache
 from pathlib import Path, PurePosixPath
 
 from gamecore.errors import InputError
-from gamecore.files import atomic_file, write_atomically
+from gamecore.files import write_atomically
 from gamecore.folder import GAME_FILE
 from gamecore.vassal.modulefile import ModuleFile
 
 MOST_PICTURE_BYTES = 4 * 2**30
 MOST_EXAMPLES = 5
+_ART = "art"
 _LONGEST_ID = 40
 _FORMULA = re.compile(r"\A(?=[-=+@])(?![-+0-9./ ]+\Z)")
 """Matches before text that a spreadsheet would run. Signed numbers stay as they are."""
 _WINDOWS_DEVICES = re.compile(r"con|prn|aux|nul|(com|lpt)[0-9]")
 
 
+@lru_cache(maxsize=4096)
 def slug(text: str) -> str:
     """
     >>> slug("Élite 3/7 (Guards)")
@@ -123,7 +126,7 @@ class Draft:
             path = PurePosixPath(entry)
             suffix = path.suffix.lower() if re.fullmatch(r"\.[A-Za-z]{3,4}", path.suffix) else ""
             self._pictures[entry] = (
-                f"art/{self._picture_names.new(path.stem if suffix else path.name)}{suffix}"
+                f"{_ART}/{self._picture_names.new(path.stem if suffix else path.name)}{suffix}"
             )
         return self._pictures[entry]
 
@@ -146,8 +149,10 @@ class Draft:
 
     def _copy_pictures(self, folder: Path) -> None:
         room = MOST_PICTURE_BYTES
+        if self._pictures:
+            (folder / _ART).mkdir(parents=True)
         for entry, name in self._pictures.items():
-            with self.module.open(entry) as source, atomic_file(folder / name) as copy:
+            with self.module.open(entry) as source, (folder / name).open("xb") as copy:
                 shutil.copyfileobj(source, copy)
                 room -= copy.tell()
             if room < 0:
