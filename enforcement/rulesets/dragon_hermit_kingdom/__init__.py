@@ -8,6 +8,7 @@ from enforcement.rulesets.dragon_hermit_kingdom import (
     commandos,
     cyberwar,
     debts,
+    fights,
     flights,
     helicopters,
     landings,
@@ -30,7 +31,19 @@ from enforcement.rulesets.dragon_hermit_kingdom import (
 
 IN_RULEBOOK_ORDER = (
     *(stacking, supply, helicopters, landings, movement, overruns, submarines, reinforcements, replacements),
-    *(combat, support, naval_combat, flights, air_combat, strikes, cyberwar, assault, missiles, commandos),
+    *(
+        combat,
+        support,
+        naval_combat,
+        flights,
+        air_combat,
+        strikes,
+        cyberwar,
+        fights,
+        assault,
+        missiles,
+        commandos,
+    ),
     *(setup, victory),
 )
 
@@ -64,12 +77,15 @@ RULESET = Ruleset(
         victory.Points,
     ],
     rules=[rule for part in IN_RULEBOOK_ORDER for rule in part.rules],
+    player="enforcement.rulesets.dragon_hermit_kingdom.simulation.player:DragonPlayer",
     waives=[
         "stacking.limit",
         "stacking.mixture",
         "stacking.passing",
         "combat.unrolled",
         "move.mode",
+        "dice.result",
+        "dice.missing",
         "move.resumed",
     ],
 )

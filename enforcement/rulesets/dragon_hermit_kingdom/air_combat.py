@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from enforcement.events import Event, Roll
 from enforcement.rules import Action, Fault, Rules
 from enforcement.rulesets.dragon_hermit_kingdom.debts import Debt, Debts, Default, Way, together
-from enforcement.rulesets.dragon_hermit_kingdom.fights import TIE, Engagement, Fight, Fighting
+from enforcement.rulesets.dragon_hermit_kingdom.fights import ABORT, TIE, Engagement, Fight, Fighting
 from enforcement.rulesets.dragon_hermit_kingdom.flights import Flight, Flights
 from enforcement.rulesets.dragon_hermit_kingdom.terms import (
     AIR,
@@ -33,7 +33,7 @@ if TYPE_CHECKING:
     from enforcement.referee import Referee
 
 INTERCEPTION_RANGE = 6
-ABORT = 1
+
 
 rules = Rules()
 

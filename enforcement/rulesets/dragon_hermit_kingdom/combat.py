@@ -31,6 +31,7 @@ from enforcement.wording import hexes, names
 from gamecore.amounts import Number, number
 from gamecore.hexgrid import Hex, hex_set
 from gamecore.model import Counter
+from gamecore.schema import Feature, Terrain
 
 if TYPE_CHECKING:
     from enforcement.referee import Referee
@@ -44,8 +45,6 @@ class Misdirected(Action):
 
 class Battles(Combat):
     """Strikes use the same declarations, so those of anything but land units are left out here."""
-
-    reads = (Declaration, Roll)
 
     def read(self, event: Declaration | Roll | Move | StepChange) -> Sequence[Action] | None:
         if not isinstance(event, Roll) or event.dice != self.rules.dice:
@@ -121,7 +120,7 @@ class Percentages(Odds):
     def shifts(self, attack: Attack, conditions: frozenset[str]) -> Iterable[Shift]:
         """The best terrain counts alone. A river counts if any attacker crosses it, except by the border tunnels."""
         spec, board, target = self.game.spec, self.game.board, attack.target
-        grounds = [
+        grounds: list[Terrain | Feature] = [
             spec.terrain[board.terrain[target]],
             *(spec.features[id] for id in board.features.get(target, ())),
         ]

@@ -142,6 +142,12 @@ class Commandos(Part):
         word = {SABOTAGE: SAM, BARRACKS: LAND}.get(kind)
         return self.within(self.chart.around(1 << hex), FREE_WORLD, word) if word else []
 
+    def has_target(self, kind: str, hex: Hex) -> bool:
+        if kind != AIRBASE:
+            return kind not in NEEDS or bool(self.victims(kind, hex))
+        bases = self.chart.around(1 << hex) & ~(1 << hex) & (self.chart.cities | self.chart.airbases)
+        return bool(self.referee[Territory].held(FREE_WORLD, bases))
+
     def modifiers(self, mission: Mission, hex: Hex, helicopter: bool) -> dict[str, int]:
         guards = self.within(self.chart.around(1 << hex), FREE_WORLD, SPECIAL_FORCES)
         return {
@@ -216,11 +222,7 @@ def is_placed_by_its_target(referee: Referee, raid: Raid) -> str | None:
     chart = commandos.chart
     if not isinstance(hex, int) or not (chart.land & ~referee.state.enemies(raid.side)) >> hex & 1:
         return "it must be put in a land hex with no enemy land unit"
-    bases = referee[Territory].held(
-        FREE_WORLD, chart.around(1 << hex) & ~(1 << hex) & (chart.cities | chart.airbases)
-    )
-    found = bases if kind == AIRBASE else commandos.victims(kind, hex)
-    return f"no {NEEDS[kind]} is next to it" if kind in NEEDS and not found else None
+    return None if commandos.has_target(kind, hex) else f"no {NEEDS[kind]} is next to it"
 
 
 @rules.add("commando.result", on=RaidLosses, sections="17.5 17.1 17.2 17.3 17.4", rests_on=("counters",))

@@ -152,7 +152,7 @@ class Debts(Part):
             losers = [*debt.paid, *(unit for way in debt.ways or () for unit in way)]
             places: tuple[Place, ...] = cause.places[-1:]
             yield debt.kind(
-                event=debt.latest or cause.event,
+                event=debt.latest if debt.latest and debt.ways else cause.event,
                 units=tuple(debt.paid or losers[:1] or cause.units),
                 places=places,
                 side=losers[0].side if losers else cause.side,

@@ -5,17 +5,24 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from itertools import permutations, product
+from typing import TYPE_CHECKING
 
 from enforcement.events import Move, Roll, StepChange
 from enforcement.mechanics.dice import SurplusRoll
-from enforcement.rules import Action
-from enforcement.rulesets.dragon_hermit_kingdom.cyberwar import Cyberwar
+from enforcement.rules import Action, Rules
+from enforcement.rulesets.dragon_hermit_kingdom.cyberwar import Commitment, Cyberwar
 from enforcement.rulesets.dragon_hermit_kingdom.debts import Debt, Debts, Default
 from enforcement.rulesets.dragon_hermit_kingdom.part import Part
-from enforcement.rulesets.dragon_hermit_kingdom.terms import COMMUNIST, FOE, FREE_WORLD
+from enforcement.rulesets.dragon_hermit_kingdom.terms import AIR, COMMUNIST, FOE, FREE_WORLD
 from gamecore.hexgrid import Hex
 from gamecore.model import Counter
 
+if TYPE_CHECKING:
+    from enforcement.referee import Referee
+
+rules = Rules()
+
+ABORT = 1
 TIE = ""
 MOST_DICE = 6
 """For one side, beyond which the order of the dice is taken as it stands."""
@@ -36,6 +43,9 @@ class Fight:
 
     def is_rolled(self) -> bool:
         return all(len(self.dice[side]) >= len(self.rollers[side]) for side in FOE)
+
+    def is_aborted(self) -> bool:
+        return any(ABORT in self.dice[side] and AIR in self.rollers[side][0].tags for side in FOE)
 
     def fighters(self, side: str) -> list[Counter]:
         joined = len(self.dice[side]) > len(self.rollers[side])
@@ -117,8 +127,18 @@ class Fighting(Part):
                 self.fight.dice[event.dice].append(event.values[0])
                 if not (debt := self.fought[self.fight]).cause.fouled:
                     self.settle(self.fight, debt)
+        elif isinstance(action, Commitment) and self.fight and action.fouled:
+            self.fight.edges = [*self.fight.edges, *self.referee[Cyberwar].spend(COMMUNIST)]
         elif isinstance(event, (Move, StepChange)) or (isinstance(event, Roll) and event.dice not in FOE):
             self.fight = None
 
     def at_stake(self, fight: Fight) -> list[Counter]:
         return [unit for side in FOE for unit in (*fight.rollers[side], *fight.extras[side])]
+
+
+@rules.add("cyberwar.timing", on=Commitment, sections="14.0")
+def commits_before_the_dice(referee: Referee, commitment: Commitment) -> str | None:
+    """A cyberwar marker is committed before any die of the fight is rolled."""
+    fights = (it.fight for it in referee.procedures if isinstance(it, Fighting) and it.fight)
+    late = any(not fight.is_rolled() and not fight.is_aborted() for fight in fights)
+    return "it was committed after the first die of the fight" if late else None

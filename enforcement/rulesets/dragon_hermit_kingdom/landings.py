@@ -90,16 +90,17 @@ class Landings(Part):
             return f"the hex is held by {names(self.state.stacks[hex])}"
         return "it cannot stand there" if (self.chart.closed[unit.side] | self.chart.sea) >> hex & 1 else ""
 
+    def seems_to_land(self, unit: Counter) -> bool:
+        """Whether a unit afloat has just sailed to an open coast, and bears no mark."""
+        unmarked = AFLOAT not in self.state.statuses[unit]
+        return unmarked and unit in self.referee[Movement].marches and not self.bar(unit)
+
     def end_phase(self) -> None:
         for unit in [unit for side in FOE for unit in self.roster(side, LAND) if unit in self.state.lifted]:
             if not self.state.hex_of(unit):
                 self.sailed.discard(unit)
                 self.state.lift(unit, False)
-            elif (
-                AFLOAT not in self.state.statuses[unit]
-                and unit in self.referee[Movement].marches
-                and not self.bar(unit)
-            ):
+            elif self.seems_to_land(unit):
                 self._land(unit)
                 self.presumed.add(unit)
         self.landed = {unit: turn for unit, turn in self.landed.items() if self.state.steps(unit)}

@@ -27,21 +27,20 @@ if TYPE_CHECKING:
     from enforcement.referee import Referee
 
 ARRIVAL = Gate()
+ALWAYS = frozenset[str]()
+"""The game's one variable has no bearing on movement."""
 
 rules = Rules()
 
 
 class Marches(Part, Movement):
-    reads = ()
-
     def is_sailing(self, unit: Counter) -> bool:
         if not is_amphibious(unit):
             return unit.type == SHIP
         return unit in self.state.lifted or bool(self.referee[Reinforcements].edge(unit))
 
     def sea_pace(self, unit: Counter) -> Pace:
-        conditions = self.state.conditions[0]
-        return Pace(self.ground.scaled(self.allowance(unit, conditions)), self.chart.sea_lanes, conditions)
+        return Pace(self.ground.scaled(self.allowance(unit, ALWAYS)), self.chart.sea_lanes, ALWAYS)
 
     def sea_leg(self, unit: Counter, start: Place, end: Place) -> Leg:
         """Enemy ships cannot be passed without a fight, so their hexes can only end a drag."""
@@ -49,7 +48,9 @@ class Marches(Part, Movement):
         return Leg(start, end, enemies & ~(1 << end) if isinstance(end, int) else enemies, 0, 0)
 
     def paces(self, unit: Counter, supplied: Supplied, penalty: Number | None = None) -> Sequence[Pace]:
-        return [self.sea_pace(unit)] if self.is_sailing(unit) else super().paces(unit, supplied, penalty)
+        if self.is_sailing(unit):
+            return [self.sea_pace(unit)]
+        return [super().paces(unit, supplied, penalty)[0]._replace(conditions=ALWAYS)]
 
     def leg(self, unit: Counter, start: Place, end: Place) -> Leg:
         if self.is_sailing(unit):

@@ -9,6 +9,7 @@ from enforcement.events import Event
 from enforcement.mechanics.movement import Movement
 from enforcement.rules import Action, Rules
 from enforcement.rulesets.dragon_hermit_kingdom.flights import Flights
+from enforcement.rulesets.dragon_hermit_kingdom.landings import Landings
 from enforcement.rulesets.dragon_hermit_kingdom.missiles import Missiles
 from enforcement.rulesets.dragon_hermit_kingdom.part import Part
 from enforcement.rulesets.dragon_hermit_kingdom.terms import AIR, FOE, LAND, MISSILE, SAM
@@ -68,7 +69,8 @@ class Overruns(Part):
     def review(self, ended: bool) -> Iterable[Spared]:
         for spared in self._survivors():
             if not self.loses_soon([*spared.units]) and not self.referee.has_fouled(spared.captor):
-                spared.doubt = "" if ended else self.doubt(ended)
+                offshore = "it may be meant to stay afloat" if spared.captor in self.state.lifted else ""
+                spared.doubt = offshore if ended else self.doubt(ended)
                 yield spared
 
     def _survivors(self) -> Iterable[Spared]:
@@ -76,7 +78,8 @@ class Overruns(Part):
         for unit in self._movers:
             march = self.referee[Movement].marches.get(unit)
             stops = march.places[1:] if march and not by_sea(march) else ()
-            here = () if unit in self.state.lifted else (self.state.places.get(unit),)
+            ashore = unit not in self.state.lifted or self.referee[Landings].seems_to_land(unit)
+            here = (self.state.places.get(unit),) if ashore else ()
             entered |= {hex: unit for hex in (*stops, *here) if isinstance(hex, int)}
         found: dict[Hex, list[Counter]] = {}
         for side in {FOE[unit.side] for unit in entered.values()}:

@@ -100,9 +100,11 @@ class Part(Procedure):
 
     def loses_soon(self, units: list[Counter]) -> bool:
         for event in self.soon():
-            if isinstance(event, StepChange) or (isinstance(event, Move) and self.state.is_grave(event.to)):
-                if any(unit in units for unit in self.referee.units_in(event)):
-                    return True
+            losing = isinstance(event, StepChange) or (
+                isinstance(event, Move) and self.state.is_grave(event.to)
+            )
+            if losing and any(unit in units for unit in self.referee.units_in(event)):
+                return True
         return False
 
     def doubt(self, ended: bool = True) -> str:

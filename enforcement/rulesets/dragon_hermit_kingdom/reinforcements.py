@@ -66,7 +66,7 @@ class Reinforcements(Part):
             elif unit.type == SHIP:
                 hexes, what = chart.home[side] & chart.ports, "in a friendly port of its own side's"
             hexes, what = hexes & ~self.state.enemy_zoc(side), f"{what}, outside enemy zones of control"
-        return self.referee[Territory].held(side, hexes), what
+        return self.referee[Territory].held(side, hexes, paths=False), what
 
     def drag(self, event: Move, unit: Counter, start: Place, end: Place) -> Action | None:
         does = self.state.phase.does

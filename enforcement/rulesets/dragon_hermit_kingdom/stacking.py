@@ -35,7 +35,6 @@ class Thinning(Action):
 
 
 class Stacks(Part, Overstacks):
-    reads = ()
     watches = (Action,)
 
     def __init__(self, referee: Referee) -> None:

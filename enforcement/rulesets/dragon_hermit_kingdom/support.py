@@ -42,7 +42,7 @@ class Help(NamedTuple):
     factors: int
 
 
-class SupportedAttack(Attack):
+class SupportedAttack(Attack, kw_only=True):
     supporters: dict[str, list[Counter]]
     """Each side's aircraft over the battle, and its declared ships."""
     help: dict[str, list[Help]]

@@ -48,17 +48,17 @@ class Table(Procedure):
         counters = [self.game.counters[id] for id in ids]
         actions, combat = list[Action](), self.referee[Combat]
         troops = [unit for unit in counters if LAND in unit.tags and unit not in self.state.lifted]
-        if troops and (combat.battles or "attack" in self.state.phase.does):
-            if (tolls := combat.read(_only(event, troops))) is not None:
-                actions, counters = [*tolls], [unit for unit in counters if unit not in troops]
+        fighting = troops and (combat.battles or "attack" in self.state.phase.does)
+        if fighting and (tolls := combat.read(_only(event, troops))) is not None:
+            actions, counters = [*tolls], [unit for unit in counters if unit not in troops]
         unexplained = []
         for unit in counters:
             if action := self._explain(event, unit):
                 actions.append(action)
             else:
                 unexplained.append(unit)
-        if unexplained:
-            actions += self.referee[Strays].read(_only(event, unexplained)) if self._loses(event) else ()
+        if unexplained and self._loses(event):
+            actions += self.referee[Strays].read(_only(event, unexplained))
         return sorted(actions, key=lambda action: not action.activity)
 
     def _loses(self, event: Move | StepChange) -> bool:

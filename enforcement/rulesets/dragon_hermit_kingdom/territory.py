@@ -49,8 +49,8 @@ class Territory(Control):
         self.at_start = {side: self.possible(side, self.places) for side in FOE}
         self.history = []
 
-    def held(self, side: str, hexes: HexSet) -> HexSet:
+    def held(self, side: str, hexes: HexSet, *, paths: bool = True) -> HexSet:
         """Those of the hexes that may be friendly to a side."""
         hexes &= ~self.state.enemies(side)
         known = hexes & self.at_start[side]
-        return known if known == hexes else known | self.possible(side, hexes & ~known)
+        return known if known == hexes else known | self.possible(side, hexes & ~known, paths=paths)

@@ -1,0 +1,1 @@
+"""Plays the game for `simulate`. A method that takes `foul` breaks that rule, if it knows how."""

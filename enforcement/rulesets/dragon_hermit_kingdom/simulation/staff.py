@@ -1,0 +1,110 @@
+"""What the simulated services have in common."""
+
+from collections.abc import Callable, Iterable, Sequence
+from functools import partial
+from typing import TypeVar
+
+from enforcement.events import Declaration, Move, Roll, StatusChange, StepChange
+from enforcement.referee import Referee
+from enforcement.rulesets.dragon_hermit_kingdom.chart import chart_of
+from enforcement.rulesets.dragon_hermit_kingdom.cyberwar import Cyberwar
+from enforcement.rulesets.dragon_hermit_kingdom.debts import Debts
+from enforcement.rulesets.dragon_hermit_kingdom.fights import Fighting
+from enforcement.rulesets.dragon_hermit_kingdom.terms import CYBERWAR, FOE
+from enforcement.simulator.table import Table
+from enforcement.state import State
+from gamecore.model import Counter, Place
+
+T = TypeVar("T")
+
+
+class Staff:
+    def __init__(self, table: Table) -> None:
+        self.table, self.game, self.random = table, table.game, table.random
+        self.chart = chart_of(self.game)
+
+    @property
+    def referee(self) -> Referee:
+        return self.table.referee
+
+    @property
+    def state(self) -> State:
+        return self.table.state
+
+    @property
+    def debts(self) -> Debts:
+        """It also finds units, as every part of the ruleset does."""
+        return self.referee[Debts]
+
+    def act(self, deed: Callable[[str], object], *rules: str) -> None:
+        """Does a deed properly, unless it serves to plant a foul against one of these rules."""
+        table = self.table
+        if table.foul_step and table.foul_step > self._phase_began():
+            return  # More play in the phase could happen to put the foul right.
+        if not (table.wants(*rules) and table.plant(partial(deed, table.foul))):
+            deed("")
+
+    def _phase_began(self) -> int:
+        steps = (event.step for event in reversed(self.table.events) if hasattr(event, "moment"))
+        return next(steps, 0)
+
+    def chance(self, probability: float) -> bool:
+        return self.random.random() < probability
+
+    def pick(self, choices: Iterable[T]) -> T | None:
+        listed = list(choices)
+        return self.random.choice(listed) if listed else None
+
+    def on_map(self, side: str, word: str) -> list[Counter]:
+        return self.debts.within(self.game.grid.everywhere, side, word)
+
+    def move(self, units: Sequence[Counter], to: Place | None) -> None:
+        if units := [unit for unit in units if self.state.places.get(unit) != to]:
+            self.table.push(Move(tuple([unit.id for unit in units]), to, actor=units[0].side))
+
+    def declare(self, command: str, unit: Counter, choice: str = "") -> None:
+        self.table.push(Declaration(command, (unit.id,), choice))
+
+    def mark(self, unit: Counter, status: str, on: bool = True) -> None:
+        if (status in self.state.statuses[unit]) != on:
+            self.table.push(StatusChange(unit.id, status, on, actor=unit.side))
+
+    def roll(self, id: str, *values: int) -> int:
+        values = values or tuple([self.random.randint(1, 6) for _ in range(self.game.spec.dice[id].count)])
+        self.table.push(Roll(id, values))
+        return sum(values)
+
+    def lose(self, unit: Counter, steps: int = 2) -> None:
+        if self.state.steps(unit) > steps:
+            self.table.push(StepChange(unit.id, self.state.losses[unit] + steps, actor=unit.side))
+        elif self.state.steps(unit):
+            self.move([unit], self.game.box_for(unit, "dead"))
+
+    def pay(self) -> None:
+        """Takes the losses of the latest roll."""
+        debt = self.debts.debts[-1]
+        for unit, steps in self.random.choice(debt.ways or [{}]).items():
+            self.lose(unit, steps)
+
+    def jam(self, side: str) -> None:
+        """Now and then commits a cyberwar marker."""
+        if marker := self.chance(0.1) and self.pick(self.debts.roster(side, CYBERWAR)):
+            self.table.offer(Declaration(CYBERWAR, (marker.id,), actor=side))
+
+    def discard_cyberwar(self) -> None:
+        for marker, uses in [*self.referee[Cyberwar].uses.items()]:
+            if marker.faction in FOE or uses[1:] or uses[0][0] < self.state.turn:
+                self.lose(marker)
+
+    def fight(self, kind: type[Fighting], foul: str) -> None:
+        """Rolls for the fight that the table shows."""
+        self.roll(side := next(iter(FOE)))
+        fight = self.referee[kind].fight
+        if marker := foul == "cyberwar.timing" and self.pick(self.debts.roster(side, CYBERWAR)):
+            self.declare(CYBERWAR, marker)
+        for side in FOE if fight else ():
+            assert fight
+            for _ in fight.rollers[side][len(fight.dice[side]) :]:
+                self.roll(side)
+        if not foul.endswith(".losses"):
+            self.pay()
