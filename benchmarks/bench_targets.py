@@ -13,7 +13,7 @@ TARGETS = ("vtt", "tts", "zuntzu", "print")
 def jobs(scratch: Path) -> Iterator[Job]:
     for game in ("ebb-and-flow", "next-war-korea"):
         out = scratch / f"targets-{game}"
-        build, clear = (*HEXREFEREE, "build", game, "--out", out), partial(shutil.rmtree, out, True)
+        build, clear = (*HEXREFEREE, "build", game, "--out", str(out)), partial(shutil.rmtree, out, True)
         for target in TARGETS:
             yield Job(f"build {game} for {target}", (*build, f"--target={target}"), prepare=clear, repeats=2)
         every = (*build, *(f"--target={target}" for target in TARGETS))

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from functools import cached_property
 from itertools import product
 from math import ceil
+from statistics import median_low
 from typing import NamedTuple
 
 from exporter.art import Art, Chart, Picture
@@ -105,10 +106,13 @@ class Kit:
         return self.art.custom(draw_tracks, self.track_sheet)
 
     def cover(self, size: int) -> Picture:
-        """A square from the middle of the map."""
-        frame = self.layout.frame
-        side, (x, y) = min(frame.width, frame.height, 10 * self.layout.dy), frame.centre
-        return self.art.part(self.map, Rect(x - side // 2, y - side // 2, side, side), size, "png")
+        """A square of the map, around the middle of the first scenario's counters."""
+        frame, places = self.layout.frame, (at.place for at in self.setups[0].scenario.placements)
+        points = [self.layout.centre(place) for place in places if not isinstance(place, str)]
+        side = min(frame.width, frame.height, 10 * self.layout.dy)
+        x, y = (median_low(axis) - side // 2 for axis in zip(*points or [frame.centre], strict=True))
+        x, y = max(frame.x, min(x, frame.right - side)), max(frame.y, min(y, frame.bottom - side))
+        return self.art.part(self.map, Rect(x, y, side, side), size, "png")
 
 
 def tiles(picture: Picture, longest: int) -> list[Rect]:

@@ -21,7 +21,7 @@ MARGIN, HEAD = 10, 16
 """Printers cannot reach the edge. The head of a page holds its title."""
 FONT, RED = "RobotoCondensed", "#8f2a22"
 
-pdfmetrics.registerFont(TTFont(FONT, UPRIGHT))
+pdfmetrics.registerFont(TTFont(FONT, str(UPRIGHT)))
 rl_config.useA85 = 0  # Or every picture is spelt out in ASCII, slowly.
 
 

@@ -111,7 +111,7 @@ def test_a_long_track_has_a_marker_for_its_sign_and_for_each_digit(tmp_path):
     awkward.edited_copy(tmp_path, "game.toml", "low = -5", "low = -250")
     game = hexreferee.load_game(awkward.edited_copy(tmp_path, "game.toml", "vp = 2", "vp = -207"))
     found = tracks(game, game.scenarios["start"])
-    assert [it.cells[it.start][0] for it in found[-4:]] == ["\u2212", "200", "0", "7"]
+    assert [it.cells[it.start][0] for it in found if "VP" in it.title] == ["\u2212", "200", "0", "7"]
     sheet = TrackSheet(found, 82)
     cells = [cell for track in sheet.centres for cell in track]
     assert len(set(cells)) == sum(len(it.cells) for it in found)
