@@ -67,9 +67,11 @@ def rulebook_of(game: Game) -> Rulebook:
         + [kind for kind in plugin.procedures if kind not in heirs.values()]
         + [heirs.get(kind, kind) for kind in standard],
         [
-            replace(rule, sections=tuple(settings.cite[rule.id].split()))
-            if rule.id in settings.cite
-            else rule
+            replace(
+                rule,
+                sections=tuple(settings.cite[rule.id].split()) if rule.id in settings.cite else rule.sections,
+                rests_on=rule.rests_on + plugin.rests_on.get(rule.id, ()),
+            )
             for rule in rules
             if rule.id not in plugin.waives or rule in plugin.rules
         ],

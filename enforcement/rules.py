@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple, TypeVar
 
 from msgspec import Struct
@@ -141,5 +141,7 @@ class Ruleset:
     """Checked before the common ones."""
     waives: Sequence[str] = ()
     """Ids of common rules that do not hold."""
+    rests_on: Mapping[str, tuple[Basis, ...]] = field(default_factory=dict)
+    """By id, what else a common rule depends on in this game."""
     player: str = ""
     """For `simulate`: a subclass of Player, as "package.module:Class"."""

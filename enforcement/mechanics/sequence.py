@@ -42,6 +42,10 @@ class Sequence(Procedure):
         self.latest = ("", "")
         """Side and activity of the latest action."""
 
+    def phase_at(self, moment: int) -> Phase:
+        """A ruleset overrides this where play decides whose phase it is, and then sets `state.phase` too."""
+        return self.game.moments[moment].phase
+
     def siblings(self, moment: int) -> list[int]:
         """The other phases of that turn which share its choice."""
         moments = self.game.moments
@@ -56,7 +60,7 @@ class Sequence(Procedure):
 
     def allows(self, side: str, activity: str, moment: int | None = None) -> bool:
         at = self.state.moment if moment is None else moment
-        phase = self.game.moments[at].phase
+        phase = self.phase_at(at)
         if activity not in phase.does or (side and phase.side and side != phase.side):
             return moment is None and ((side, activity) in self.passed or ("", activity) in self.passed)
         if not phase.choice or self.taken.get(at) == activity:
@@ -114,7 +118,7 @@ class Sequence(Procedure):
         """The later phase that an action belongs to, if the players seem to have gone on to it."""
         moments, now = self.game.moments, self.state.moment
         for at in range(now + 1, min(len(moments), now + len(self.game.spec.sequence.phases))):
-            phase = moments[at].phase
+            phase = self.phase_at(at)
             placing = action.activity == "move" and not self.state.phase.side and phase.side == action.side
             if self.allows(action.side, action.activity, at) or (placing and not phase.optional):
                 return None if self._phase_goes_on(action) else at
