@@ -1,0 +1,72 @@
+"""Korean War 1950: the rules of its player aid, and those supplied where the aid has none."""
+
+from enforcement.rules import Ruleset
+from enforcement.rulesets.korean_war_1950 import (
+    activation,
+    air_forces,
+    air_missions,
+    attacks,
+    casualties,
+    combat,
+    communications,
+    cups,
+    field,
+    intervention,
+    ledger,
+    losses,
+    modifiers,
+    movement,
+    navy,
+    reading,
+    reinforcements,
+    strategic,
+    supply,
+    support,
+    tracker,
+    tracks,
+    victory,
+    war,
+    weather,
+)
+
+_RULED = (
+    *(war, navy, reinforcements, communications, strategic, attacks, activation, movement, casualties),
+    *(support, combat, cups, losses, victory, weather, intervention, supply, air_forces, air_missions),
+    *(ledger, tracks),
+)
+
+RULESET = Ruleset(
+    # A change is offered to the parts in this order, so the narrower readings come first.
+    procedures=[
+        reading.Reader,
+        ledger.Ledger,
+        war.War,
+        field.Field,
+        navy.Navy,
+        attacks.Attacks,
+        air_forces.AirForces,
+        air_missions.Missions,
+        modifiers.Modifiers,
+        combat.Combat,
+        support.Support,
+        cups.Cups,
+        losses.Losses,
+        casualties.Casualties,
+        activation.Activations,
+        movement.Movement,
+        reinforcements.Reinforcements,
+        strategic.Strategic,
+        communications.Lines,
+        supply.Supplies,
+        victory.Objectives,
+        weather.Weather,
+        intervention.Interventions,
+        tracks.Tracks,
+        ledger.Remainder,
+        tracker.Tracker,
+        victory.Victories,
+    ],
+    rules=[rule for module in _RULED for rule in module.rules],
+    waives=["setup.place", "dice.result", "dice.missing", "unit.unexplained"],
+    player="enforcement.rulesets.korean_war_1950.simulation.player:KoreanWarPlayer",
+)

@@ -1,0 +1,330 @@
+"""Activating HQs and units, for the phasing side and for the reserve (A1 to A3, A5, A10)."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from enum import IntEnum
+from itertools import takewhile
+from typing import TYPE_CHECKING, NamedTuple
+
+from enforcement.events import Event, Move, StatusChange
+from enforcement.mechanics.paths import Barriers
+from enforcement.rules import Action, Fault, Rules
+from enforcement.rulesets.korean_war_1950.communications import BASES, Lines
+from enforcement.rulesets.korean_war_1950.field import CADRE_RANGE, Field, Step
+from enforcement.rulesets.korean_war_1950.ledger import Change, Ledger, duty
+from enforcement.rulesets.korean_war_1950.reading import Reader, Reading, is_hq, is_troops
+from enforcement.rulesets.korean_war_1950.supply import HQ_REFRESH, Supplies
+from enforcement.rulesets.korean_war_1950.war import War
+from gamecore.hexgrid import Hex
+from gamecore.model import Counter, Place
+
+if TYPE_CHECKING:
+    from enforcement.referee import Referee
+
+ACTIVATE = "activate"
+SHAKEN = ("disrupted", "routed", "bug-out")
+SHORTAGES = ("fuel-short", "ammo-short", "fuel-out", "ammo-out")
+NO_HQ = "no HQ was made Spent for this activation"
+
+rules = Rules()
+
+SPEND = duty(
+    rules,
+    "activation.spent",
+    "A2 A4 A5 Forces",
+    "Units that are activated, or support a meeting engagement, are made Spent.",
+)
+MORALE = duty(rules, "markers.low-morale", "Markers", "Low Morale replaces a Routed or Bug Out marker.")
+
+
+class Stage(IntEnum):
+    MOVEMENT = 0
+    RESERVE = 1
+    COMBAT = 2
+    HQ = 3
+
+
+class Stop(NamedTuple):
+    """A waypoint, with the least that each kind of movement can have cost so far; None rules a kind out."""
+
+    place: Place
+    initial: int | None
+    bonus: int | None = None
+    exploitation: int | None = None
+
+
+@dataclass(eq=False)
+class Force:
+    """What one HQ has activated."""
+
+    side: str
+    hq: Counter | None
+    barriers: Barriers
+    """As it was activated."""
+    is_reserve: bool = False
+    trails: dict[Counter, list[Stop]] = field(default_factory=dict)
+    members: dict[Counter, Place | None] = field(default_factory=dict)
+    """With where each stood."""
+    rallied: set[Counter] = field(default_factory=set)
+    extra: int = 0
+    """Activations used on Bug Out markers."""
+    attackers: set[Counter] = field(default_factory=set)
+    met: set[Counter] = field(default_factory=set)
+    """Those that have been in a meeting engagement."""
+    breakthroughs: dict[Counter, tuple[Hex, int]] = field(default_factory=dict)
+    """The hex that each winner of the latest battle may advance into, and its exploitation points."""
+    stage: Stage = Stage.MOVEMENT
+    has_fought: bool = False
+
+    def has_moved(self, unit: Counter | None) -> bool:
+        return unit is not None and len(self.trails.get(unit, ())) > 1
+
+
+class Activation(Action):
+    force: Force
+
+
+class Enlistment(Action):
+    """A unit activated, or an activation used to remove its marker."""
+
+    force: Force
+    cures: str = ""
+
+
+class Discharge(Action):
+    """A unit that was made Spent by mistake, and turned back before it did anything."""
+
+    force: Force
+
+
+class Rest(Action):
+    """The HQ of a force, refreshed."""
+
+    force: Force
+
+
+class Activations(Step):
+    handles = frozenset({"troops", "hq"})
+    watches = (Activation, Enlistment, Discharge, Rest)
+
+    def begin_phase(self) -> None:
+        self.current: Force | None = None
+        self.reserve: Force | None = None
+
+    @property
+    def is_open(self) -> bool:
+        return ACTIVATE in self.state.phase.does
+
+    def force_of(self, side: str) -> Force | None:
+        return self.current if side == self.state.phase.side else self.reserve
+
+    def coming_flips(self) -> Iterator[Counter]:
+        """The counters that are made Spent straight after this event."""
+        for event in takewhile(lambda event: isinstance(event, StatusChange), self.referee.upcoming()):
+            if isinstance(event, StatusChange) and event.status == "spent" and event.on:
+                yield self.game.counters[event.unit]
+
+    def enlist(self, event: Event, unit: Counter, cures: str = "") -> tuple[Force, list[Action]]:
+        """The force that a unit acts in, and what it takes to put it there."""
+        side, actions, place = unit.side, list[Action](), self.state.places.get(unit)
+        if not (force := self.force_of(side)):
+            force = Force(side, None, self.field.barriers(side), is_reserve=side != self.state.phase.side)
+            actions.append(Activation(event=event, units=(unit,), side=side, force=force))
+        if is_troops(unit) and (cures or unit not in force.members):
+            places = (place,) if place else ()
+            actions.append(
+                Enlistment(event=event, units=(unit,), places=places, side=side, force=force, cures=cures)
+            )
+        return force, actions
+
+    def marked(self, event: StatusChange, counter: Counter) -> Reading:
+        side, place = counter.side, self.state.places.get(counter)
+        force, units, places = self.force_of(side), (counter,), (place,) if place else ()
+        if is_hq(counter) and event.on:
+            return self._activate(event, counter)
+        if not self.is_open or self.state.is_grave(place):
+            return None
+        if force and counter is force.hq:
+            rest = Rest(event=event, units=units, places=places, side=side, force=force)
+            idle = not force.members and not force.extra
+            purchase = self.referee[Supplies].purchase(event, counter, HQ_REFRESH)
+            purchase.doubt = "the HQ did nothing" * idle
+            return [rest, purchase]
+        if event.status == "spent" and force and is_troops(counter):
+            if not event.on:
+                unused = counter in force.members and not force.has_moved(counter) and not force.has_fought
+                slip = unused and counter not in force.attackers
+                return [Discharge(event=event, units=units, force=force)] if slip else None
+            if force.is_reserve and not self.is_mustering(force):
+                return None
+            return None if any(map(is_hq, self.coming_flips())) else self.enlist(event, counter)[1]
+        if event.on or not force:
+            return None
+        if event.status in SHAKEN:
+            return self.enlist(event, counter, event.status)[1]
+        if event.status in SHORTAGES:
+            item = "remove shortage" if event.status.endswith("short") else "remove out"
+            return [self.referee[Supplies].purchase(event, counter, item), *self.enlist(event, counter)[1]]
+        return None
+
+    def is_mustering(self, reserve: Force) -> bool:
+        return reserve.stage is Stage.MOVEMENT and not (self.current and self.current.stage > Stage.RESERVE)
+
+    def _activate(self, event: StatusChange, hq: Counter) -> Reading:
+        state, side, place = self.state, hq.side, self.state.places.get(hq)
+        moves = (event for event in self.referee.upcoming() if isinstance(event, Move))
+        if not self.is_open and (
+            not any(self.coming_flips()) or hq.id in getattr(next(moves, None), "units", ())
+        ):
+            return None
+        is_reserve = self.is_open and side != state.phase.side
+        if is_reserve and isinstance(place, int) and not self.field.held[side] >> place & 1:
+            return None
+        in_turn = is_reserve and ((self.current and not self.reserve) or self.referee[Reader].doubt)
+        force = Force(side, hq, self.field.barriers(side), is_reserve)
+        places, activity = (place,) if place else (), "" if in_turn else ACTIVATE
+        return [
+            Activation(event=event, units=(hq,), places=places, side=side, activity=activity, force=force)
+        ]
+
+    def apply(self, action: Activation | Enlistment | Discharge | Rest) -> None:
+        force, unit = action.force, action.units[0]
+        if isinstance(action, Activation):
+            if not force.is_reserve:
+                self.current, self.reserve = force, None
+                self.referee[Reader].doubt = "" if force.hq else self.referee[Reader].doubt
+            else:
+                self.reserve = force
+                if self.current and not action.fouled:
+                    self.current.stage = max(self.current.stage, Stage.RESERVE)
+        elif isinstance(action, Rest):
+            force.stage = Stage.HQ
+        elif isinstance(action, Discharge):
+            del force.members[unit]
+            self.referee.withdraw(unit, Enlistment)
+        else:
+            self._admit(action, force, unit)
+
+    def _admit(self, action: Enlistment, force: Force, unit: Counter) -> None:
+        spent = Change(unit, "spent", True)
+        if action.cures in ("routed", "bug-out"):
+            why = "its marker was removed, but it was not given Low Morale"
+            self.ledger.require(action, MORALE, why, Change(unit, "low-morale", True))
+        if action.cures == "bug-out":
+            force.extra += 1
+            return
+        force.members.setdefault(unit, action.places[0] if action.places else None)
+        if action.cures:
+            force.rallied.add(unit)
+            self.ledger.allow(action, spent)
+        else:
+            self.ledger.require(action, SPEND, "it was activated, but left Fresh", spent)
+
+    def roster(self, enlistment: Enlistment) -> dict[Counter, Place | None]:
+        """The force's members with this one, any dragged along before it, and any Cadre that is about to join."""
+        event, unit, counters = enlistment.event, enlistment.units[0], self.game.counters
+        ids = getattr(event, "units", (unit.id,))
+        joining = (
+            [counters[id] for id in ids[: ids.index(unit.id) + 1]] if enlistment.cures != "bug-out" else []
+        )
+        joining += [cadre for cadre in self.coming_flips() if cadre is self.field.cadre_of(unit)]
+        return {it: self.state.places.get(it) for it in joining if is_troops(it)} | enlistment.force.members
+
+    def follows_cadre(self, unit: Counter, roster: dict[Counter, Place | None], force: Force) -> bool:
+        cadre = self.field.cadre_of(unit)
+        if not cadre or cadre is unit or cadre not in roster or unit not in roster:
+            return False
+        return self.field.within(roster[cadre], roster[unit], CADRE_RANGE, force.barriers)
+
+    def commands(self, hq: Counter, place: Place | None, force: Force) -> bool:
+        at = force.trails[hq][0].place if hq in force.trails else self.state.places.get(hq)
+        return self.field.within(at, place, self.war.hq_range(hq.side), force.barriers)
+
+
+@rules.add("activation.hq", on=Activation, sections="A1 HQs", rests_on=BASES)
+def hq_is_able(referee: Referee, action: Activation) -> str | Fault | None:
+    """An activation begins with a Fresh HQ that has an LOC."""
+    activations, force = referee[Activations], action.force
+    if force.hq:
+        lack = "it is Spent" if activations.ledger.has(force.hq, "spent") else referee[Lines].lack(force.hq)
+        return lack and f"it may not be activated: {lack}"
+    place = referee.state.places.get(action.units[0])
+    fresh = (hq for hq in activations.field.hqs[force.side] if not activations.ledger.had(hq, "spent"))
+    if any(activations.commands(hq, place, force) for hq in fresh) and (
+        activations.current or not force.is_reserve
+    ):
+        return Fault(f"{NO_HQ}, though one is in range", "unverifiable")
+    return "no HQ has activated it"
+
+
+@rules.add("reserve.timing", on=Activation, sections="A5")
+def reserve_is_in_time(referee: Referee, action: Activation) -> str | None:
+    """One reserve HQ may answer each activation, before its battles, from outside enemy zones of control."""
+    current, hq = referee[Activations].current, action.force.hq
+    if not action.force.is_reserve or not hq:
+        return None
+    if current and current.stage > Stage.RESERVE:
+        return "the Reserve Movement Segment is over"
+    in_zone = referee[Field].in_zone(hq, referee.state.places.get(hq))
+    return "a reserve HQ may not start in an enemy zone of control" if in_zone else None
+
+
+@rules.add("activation.fresh", on=Enlistment, sections="A2 Forces")
+def unit_is_fresh(referee: Referee, action: Enlistment) -> str | None:
+    """Units are activated Fresh, and before the force has fought or been answered."""
+    force, unit = action.force, action.units[0]
+    if force.has_fought or force.stage > Stage.MOVEMENT:
+        return "it is too late in this activation to activate a unit"
+    if action.cures:
+        busy = action.cures != "bug-out" and (force.has_moved(unit) or unit in force.attackers)
+        return "a unit that acts keeps its marker" if busy else None
+    return "it is Spent, so it may not be activated" if referee[Ledger].had(unit, "spent") else None
+
+
+@rules.add("activation.range", on=Enlistment, sections="A2 A3 Cadres Weather", rests_on=("map",))
+def unit_is_in_range(referee: Referee, action: Enlistment) -> str | None:
+    """A unit is within 10 MP of its HQ (8 for the UN in winter), or 6 MP of its division's active Cadre."""
+    activations, force, unit = referee[Activations], action.force, action.units[0]
+    if (
+        not force.hq
+        or unit in force.members
+        or activations.commands(force.hq, referee.state.places.get(unit), force)
+    ):
+        return None
+    if activations.follows_cadre(unit, activations.roster(action), force):
+        return None
+    return f"it is more than {referee[War].hq_range(force.side)} MP from {force.hq.name}"
+
+
+@rules.add("activation.count", on=Enlistment, sections="A2 A3 A5 14.0")
+def force_is_small_enough(referee: Referee, action: Enlistment) -> str | None:
+    """An HQ has four activations: six under Peng and eight under Ridgway. A Cadre's own units are free."""
+    activations, force, unit = referee[Activations], action.force, action.units[0]
+    limit, roster = referee[War].activations(force.side), activations.roster(action)
+    extra = force.extra + (action.cures == "bug-out")
+    if not force.hq or len(roster) + extra <= limit or (unit in force.members and action.cures != "bug-out"):
+        return None
+    if action.cures != "bug-out" and activations.follows_cadre(unit, roster, force):
+        return None
+    used = extra + sum(not activations.follows_cadre(member, roster, force) for member in roster)
+    return f"this is activation {used} by {force.hq.name}, which has {limit}" if used > limit else None
+
+
+@rules.add("reserve.units", on=Enlistment, sections="A5")
+def reserve_is_free(referee: Referee, action: Enlistment) -> str | None:
+    """A reserve unit has an LOC and starts outside enemy zones of control."""
+    unit = action.units[0]
+    if not action.force.is_reserve:
+        return None
+    if referee[Field].in_zone(unit, referee.state.places.get(unit)):
+        return "a reserve unit may not start in an enemy zone of control"
+    lack = referee[Lines].lack(unit)
+    return lack and f"it may not be a reserve: {lack}"
+
+
+@rules.add("activation.refresh", on=Rest, sections="A10 A5")
+def hq_rests_or_moves(referee: Referee, rest: Rest) -> str | None:
+    """An HQ that has moved is not refreshed."""
+    return "it has moved, so it may not be refreshed" if rest.force.has_moved(rest.force.hq) else None

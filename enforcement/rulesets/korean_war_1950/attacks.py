@@ -1,0 +1,262 @@
+"""Declaring attacks and drawing their chits (A4, C1, C10)."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from itertools import dropwhile
+from typing import TYPE_CHECKING
+
+from enforcement.events import Declaration, Move
+from enforcement.rules import Action, Fault, Rules
+from enforcement.rulesets.korean_war_1950.activation import ACTIVATE, Activation, Activations, Force, Stage
+from enforcement.rulesets.korean_war_1950.battle import DELIBERATE, Battle, Party
+from enforcement.rulesets.korean_war_1950.charts import figure
+from enforcement.rulesets.korean_war_1950.field import Field, Step
+from enforcement.rulesets.korean_war_1950.ledger import PLACE, Change, Ledger
+from enforcement.rulesets.korean_war_1950.movement import March, Movement
+from enforcement.rulesets.korean_war_1950.reading import FOE, Reading, is_troops
+from enforcement.rulesets.korean_war_1950.war import War
+from gamecore.amounts import shown
+from gamecore.hexgrid import Hex
+from gamecore.model import Counter, Place
+
+if TYPE_CHECKING:
+    from enforcement.referee import Referee
+
+rules = Rules()
+
+
+@dataclass(eq=False)
+class Hand:
+    """The chits drawn for one attack."""
+
+    attacker: Counter | None
+    chits: list[Counter] = field(default_factory=list)
+    battle: Battle | None = None
+
+
+class Naming(Action):
+    """Of the attacking unit."""
+
+    hand: Hand
+
+
+class Draw(Action):
+    hand: Hand
+
+
+class Placing(Action):
+    """A chit put on an enemy hex. `units` is the attacker, or the chit if there can be none."""
+
+    hand: Hand
+    chit: Counter
+    force: Force | None
+    is_first: bool
+
+
+class Return(Action):
+    pass
+
+
+class Attacks(Step):
+    handles = frozenset({"troops", "combat"})
+    watches = (Activation, Naming, Draw, Placing, Return)
+
+    def begin_phase(self) -> None:
+        self.hand: Hand | None = None
+        self.battles: list[Battle] = []
+        """Those of the present activation."""
+
+    @property
+    def meeting(self) -> Battle | None:
+        """A meeting engagement that has been declared and not yet rolled for."""
+        last = self.battles[-1] if self.battles else None
+        return last if last and last.is_meeting and not last.rolled and not last.declaration.fouled else None
+
+    def declared(self, event: Declaration, counter: Counter) -> Reading:
+        if event.command != "attack":
+            return None
+        hand, side = self.hand, counter.side
+        if hand and hand.attacker is counter and not (hand.battle and hand.battle.begun):
+            return ()
+        hand = hand if hand and not hand.attacker and not hand.battle else Hand(None)
+        naming = Naming(event=event, units=(counter,), side=side, activity=ACTIVATE, hand=hand)
+        if side != self.state.phase.side or not self.referee[Activations].is_open:
+            return [naming]
+        return [naming, *self.referee[Activations].enlist(event, counter)[1]]
+
+    def likely_attacker(self, hex: Hex) -> Counter | None:
+        """For a chit with no declaration before it: the unit declared next, or an active one that is adjacent."""
+        counters, places, force = self.game.counters, self.state.places, self.referee[Activations].current
+        others = dropwhile(
+            lambda event: isinstance(event, Move) and counters[event.units[0]].kind == "chit",
+            self.referee.upcoming(),
+        )
+        following = next(others, None)
+        declared = (
+            following.units if isinstance(following, Declaration) and following.command == "attack" else ()
+        )
+        units = [
+            *(counters[id] for id in declared),
+            *(reversed(force.trails | force.members) if force else ()),
+        ]
+        idle = (unit for unit in units if is_troops(unit) and not (force and unit in force.attackers))
+        return next((unit for unit in idle if self.field.touches(places.get(unit), hex)), None)
+
+    def moved(self, event: Move, counter: Counter, start: Place, end: Place) -> Reading:
+        if is_troops(counter):
+            return None
+        side, hand, actions = self.state.phase.side, self.hand, list[Action]()
+        if end in self.ledger.cups:
+            return [Return(event=event, units=(counter,), places=(end,), side=side)]
+        if not self.referee[Activations].is_open:
+            return None
+        target = end if isinstance(end, int) and self.field.troops_in(end, FOE[side]) else None
+        if start in self.ledger.cups:
+            if not hand or (
+                hand.battle and (hand.battle.begun or self._is_another(hand, hand.battle, target))
+            ):
+                hand = Hand(None)
+            actions.append(Draw(event=event, units=(counter,), side=side, hand=hand))
+        if hand and target and (actions or counter in hand.chits) and not (hand.battle and hand.battle.begun):
+            attacker, force = hand.attacker or self.likely_attacker(target), self.referee[Activations].current
+            placing = Placing(
+                event=event,
+                units=(attacker or counter,),
+                places=(self.state.places.get(attacker or counter) or target, target)
+                if attacker
+                else (target,),
+                side=side,
+                hand=hand,
+                chit=counter,
+                force=force,
+                is_first=not hand.battle,
+            )
+            if attacker and not hand.attacker and self._rivals(attacker, target):
+                placing.doubt = "the log does not name the attacker"
+            actions.append(placing)
+        return actions
+
+    def _rivals(self, attacker: Counter, hex: Hex) -> bool:
+        force, places = self.referee[Activations].current, self.state.places
+        others = force.members.keys() - force.attackers - {attacker} if force else ()
+        return any(self.field.touches(places.get(unit), hex) for unit in others)
+
+    def _is_another(self, hand: Hand, battle: Battle, target: Hex | None) -> bool:
+        """Whether a draw is for a further attack, whose declaration was forgotten."""
+        if not target or target != battle.hex:
+            return bool(target)
+        full = len(hand.chits) >= self.war.draws(battle.attack.side)
+        return full and self.state.places.get(battle.chit) == target and bool(self.likely_attacker(target))
+
+    def apply(self, action: Activation | Naming | Draw | Placing | Return) -> None:
+        if isinstance(action, Activation):
+            if not action.force.is_reserve:
+                self.begin_phase()
+        elif isinstance(action, Naming):
+            self.hand, action.hand.attacker = action.hand, action.units[0]
+        elif isinstance(action, Draw):
+            self.hand = action.hand
+            action.hand.chits.append(action.units[0])
+        elif isinstance(action, Placing):
+            self._place(action)
+        else:
+            self._put_away(action)
+
+    def _place(self, action: Placing) -> None:
+        hand, attacker, hex = action.hand, action.units[0], action.places[-1]
+        if not action.force or not is_troops(attacker) or not isinstance(hex, int):
+            return
+        if hand.battle:
+            self.battles.remove(hand.battle)
+        defenders = self.field.troops_in(hex, FOE[action.side])
+        hand.attacker = attacker
+        hand.battle = Battle(
+            hand.battle.declaration if hand.battle else action,
+            action.force,
+            action.chit,
+            action.places[0],
+            hex,
+            Party(action.side, [attacker]),
+            Party(FOE[action.side], defenders),
+            {unit for unit in defenders if not self.ledger.has(unit, "spent")},
+            action.doubt,
+        )
+        if isinstance(action.places[0], str):
+            hand.battle.attack.supporters += self.field.troops_in(action.places[0], action.side)
+            hand.battle.attack.supporters.remove(attacker)
+        self.battles.append(hand.battle)
+        action.force.attackers.add(attacker)
+
+    def _put_away(self, action: Return) -> None:
+        chit, hand = action.units[0], self.hand
+        if action.fouled:
+            self.ledger.allow(action, Change(chit, PLACE, f"{chit.type}-cup"))
+        for battle in self.battles:
+            if battle.chit is chit and battle.rolled:
+                battle.settling = True
+        if hand and hand.battle and hand.battle.chit is chit and not hand.battle.begun:
+            kept = (it for it in hand.chits if self.state.places.get(it) not in self.ledger.cups)
+            hand.battle.chit = next(kept, chit)
+
+
+@rules.add("attack.meeting", on=Action, sections="A4")
+def meeting_is_fought_at_once(referee: Referee, action: Action) -> str | None:
+    """A meeting engagement is resolved before anything else moves or attacks."""
+    if not isinstance(action, (March, Naming)) or not (meeting := referee[Attacks].meeting):
+        return None
+    if referee.has_fouled(meeting.attack.leads[0]) or meeting.spoiled:
+        return None
+    return f"the meeting engagement at {referee.game.place_name(meeting.hex)} must be resolved first"
+
+
+@rules.add("chit.count", on=Draw, sections="C1 A4 14.0 15.0")
+def draws_one_chit(referee: Referee, draw: Draw) -> str | None:
+    """An attack draws one chit; three of one kind under Ridgway, under Peng in winter, or with surprise."""
+    limit, chits = referee[War].draws(draw.side), draw.hand.chits
+    if len(chits) >= limit:
+        return f"this is chit {len(chits) + 1} for one attack, and the side may draw {limit}"
+    return "an attack's chits come from one cup" if chits and chits[0].type != draw.units[0].type else None
+
+
+@rules.add("chit.return", on=Return, sections="C10")
+def returns_to_its_cup(referee: Referee, action: Return) -> str | None:
+    """A chit goes back to its own cup."""
+    cup = f"{action.units[0].type}-cup"
+    return None if action.places[0] == cup else f"it belongs in the {referee.game.place_name(cup)}"
+
+
+@rules.add("attack.unit", on=Placing, sections="A4 Markers")
+def attacker_is_able(referee: Referee, action: Placing) -> str | Fault | None:
+    """An active unit that is not Routed attacks an adjacent hex, during initial movement."""
+    unit, force, (*origin, hex) = action.units[0], action.force, action.places
+    if not action.is_first:
+        return None
+    if not force or not origin or not referee[Field].touches(origin[0], int(hex)):
+        return "the attacker is not next to that hex" if origin else "no active unit is next to that hex"
+    if referee[Ledger].has(unit, "routed") or unit in force.rallied:
+        return "a unit may not attack while it is Routed or as it recovers"
+    if unit in force.attackers:
+        return Fault("it has already attacked in this activation", rests_on=("one-attack",))
+    return (
+        "attacks are declared before the reserve moves and battles begin"
+        if force.stage > Stage.MOVEMENT
+        else None
+    )
+
+
+@rules.add("attack.cost", on=Placing, sections="Planning A4 Markers", rests_on=("map",))
+def attack_is_paid_for(referee: Referee, action: Placing) -> str | None:
+    """An attack costs 1, 2 or 3 MP, or all of them. Low Morale adds 1, and forbids a deliberate attack."""
+    unit, force, kind, movement = action.units[0], action.force, action.chit.type, referee[Movement]
+    if not action.is_first or not force or (force, unit) in movement.strayed:
+        return None
+    low, ground = referee[Ledger].has(unit, "low-morale"), movement.field.ground
+    if kind == DELIBERATE:
+        if low:
+            return "a unit with Low Morale makes no deliberate attack"
+        return "a deliberate attack takes all its MP, and it has moved" if force.has_moved(unit) else None
+    spent = force.trails[unit][-1].initial if unit in force.trails else 0
+    left = 0 if spent is None else ground.points(movement.allowance(unit, force) - spent)
+    cost = figure(referee.game, "attacks", kind, "MP") + low
+    return f"a {kind} attack costs it {cost} MP, and it has {shown(left)} left" if cost > left else None

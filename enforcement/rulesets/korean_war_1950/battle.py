@@ -1,0 +1,116 @@
+"""One battle, from its declaration to its losses."""
+
+from __future__ import annotations
+
+import re
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from enforcement.rules import Action
+from enforcement.rulesets.korean_war_1950.activation import Force
+from enforcement.rulesets.korean_war_1950.ledger import Due
+from gamecore.hexgrid import Hex
+from gamecore.model import Counter, Place
+
+MEETING, DELIBERATE = "meeting", "deliberate"
+
+
+def printed(chit: Counter, value: str) -> str:
+    return str(chit.values[value][0])
+
+
+def die_of(chit: Counter) -> tuple[int, int]:
+    """The faces of the attacker's die, and its modifier."""
+    faces, modifier = re.findall(r"[-+]?\d+", printed(chit, "roll") + "+0")[:2]
+    return int(faces), int(modifier)
+
+
+@dataclass(eq=False)
+class Party:
+    """One side of a battle."""
+
+    side: str
+    leads: list[Counter]
+    """The attacking or defending unit; every unit of a stack whose defender has not been named."""
+    supporters: list[Counter] = field(default_factory=list)
+    calls: list[str] = field(default_factory=list)
+    aircraft: dict[Counter, int] = field(default_factory=dict)
+    """With their ratings."""
+    unsupported: bool = False
+    roll: int = 0
+    faces: int = 0
+
+    @property
+    def units(self) -> list[Counter]:
+        return [*self.leads, *(unit for unit in self.supporters if unit not in self.leads)]
+
+
+class Result(NamedTuple):
+    margin: int
+    """The attacker's total less the defender's."""
+    losses: int
+    working: str
+
+
+@dataclass(eq=False)
+class Battle:
+    declaration: Action
+    force: Force
+    chit: Counter
+    origin: Place
+    hex: Hex
+    attack: Party
+    defence: Party
+    fresh: set[Counter]
+    """The defenders that were Fresh when it was declared."""
+    doubt: str = ""
+    begun: bool = False
+    rerolls: int = 0
+    rolled: Action | None = None
+    """The roll that completed the dice."""
+    dues: list[Due] = field(default_factory=list)
+    """Those that a re-roll would take back."""
+    awaits_event: bool = False
+    had_event: bool = False
+    results: list[Result] = field(default_factory=list)
+    """Without and with the markers placed during the battle, since the aid does not say which counts."""
+    settling: bool = False
+    """Its losses or advance have begun, or its chit has been returned."""
+    pinned: set[Counter] = field(default_factory=set)
+    """Those whose markers forbade a retreat when the dice were rolled."""
+    retreats: dict[Counter, int] = field(default_factory=dict)
+    paid: dict[str, int] = field(default_factory=dict)
+    """By track."""
+    arrears: dict[str, int] = field(default_factory=dict)
+    """What is due from each track besides any payment for losses."""
+    mourned: set[Counter] = field(default_factory=set)
+    """The lost Cadres whose VP has been entered."""
+    macarthur: bool = False
+    """Whether he was in command when the dice were rolled."""
+    spoiled: bool = False
+    """A foul in it has been reported, which may explain what follows."""
+
+    @property
+    def is_meeting(self) -> bool:
+        return self.chit.type == MEETING
+
+    @property
+    def parties(self) -> tuple[Party, Party]:
+        return self.attack, self.defence
+
+    def party(self, side: str) -> Party:
+        return self.attack if side == self.attack.side else self.defence
+
+    @property
+    def loser(self) -> Party:
+        return self.defence if self.results[0].margin > 0 else self.attack
+
+    @property
+    def winner(self) -> Party:
+        return self.attack if self.loser is self.defence else self.defence
+
+
+class InBattle(Action):
+    """Something that belongs to the resolution of a battle, and so begins it."""
+
+    battle: Battle

@@ -1,0 +1,174 @@
+"""What becomes of counters outside battle: stacking, disbanding, displaced HQs and new task forces."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from typing import TYPE_CHECKING
+
+from enforcement.events import Move
+from enforcement.rules import Action, Fault, Rules
+from enforcement.rulesets.korean_war_1950.activation import Activation, Activations, Stage
+from enforcement.rulesets.korean_war_1950.communications import Lines
+from enforcement.rulesets.korean_war_1950.field import Field, Shift, Step
+from enforcement.rulesets.korean_war_1950.ledger import Change, duty
+from enforcement.rulesets.korean_war_1950.reading import FOE, UN, Reader, Reading, is_hq, is_troops
+from enforcement.rulesets.korean_war_1950.reinforcements import DISPLACED, TASK_FORCES
+from enforcement.rulesets.korean_war_1950.tracks import Tracks
+from gamecore.hexgrid import Hex
+from gamecore.model import Counter, Place
+
+if TYPE_CHECKING:
+    from enforcement.referee import Referee
+
+DISPLACEMENT = 3
+
+rules = Rules()
+
+SCATTERED = duty(rules, "displacement.spent", "10.0", "A displaced HQ is Spent.")
+
+
+class Elimination(Shift, kw_only=True):
+    explained: bool
+
+
+class Overstack(Action):
+    pass
+
+
+class Displacement(Shift, kw_only=True):
+    pass
+
+
+class Overrun(Action):
+    """An HQ left in a hex with the enemy."""
+
+
+class Creation(Shift, kw_only=True):
+    """Of a task force."""
+
+
+class Casualties(Step):
+    handles = frozenset({"troops", "hq"})
+    watches = (Activation, Displacement, Creation)
+
+    def __init__(self, referee: Referee) -> None:
+        super().__init__(referee)
+        self.reported: set[frozenset[Counter]] = set()
+
+    def begin_phase(self) -> None:
+        self.has_activated = False
+
+    def crowd(self, hex: Hex, side: str) -> list[Counter]:
+        """The Spent units of a hex, if there are too many."""
+        spent = [unit for unit in self.field.troops_in(hex, side) if self.ledger.had(unit, "spent")]
+        return spent if len(spent) > 1 and not self.referee[Lines].sources(side) >> hex & 1 else []
+
+    def is_overrun(self, hq: Counter) -> bool:
+        """Whether an enemy unit has entered its hex, or may have."""
+        hex = self.state.hex_of(hq)
+        if not hex or self.field.troops_in(hex, hq.side):
+            return False
+        return not self.field.held[hq.side] >> hex & 1 or bool(self.field.troops_in(hex, FOE[hq.side]))
+
+    def moved(self, event: Move, counter: Counter, start: Place, end: Place) -> Reading:
+        units, places, side = (counter,), (start, end), counter.side
+        if start == TASK_FORCES:
+            return [Creation(event=event, units=units, places=places, side=side)]
+        if self.state.is_grave(end) and not self.state.is_grave(start):
+            crowded = isinstance(start, int) and counter in self.crowd(start, side)
+            explained = crowded or "disband" in self.state.phase.does
+            return [Elimination(event=event, units=units, places=places, side=side, explained=explained)]
+        force = self.referee[Activations].force_of(side)
+        if is_hq(counter) and (
+            end == DISPLACED or (self.is_overrun(counter) and not (force and force.hq is counter))
+        ):
+            return [Displacement(event=event, units=units, places=places, side=side)]
+        return None
+
+    def apply(self, action: Activation | Displacement | Creation) -> None:
+        unit = action.units[0]
+        if isinstance(action, Displacement):
+            self.ledger.require(
+                action, SCATTERED, "it was displaced, but left Fresh", Change(unit, "spent", True)
+            )
+        elif isinstance(action, Creation):
+            self.tracks.enter(action, "un-replacements", -1, f"creating {unit.name}", "11.1")
+        elif not action.force.is_reserve:
+            for fault in self.leftovers() if self.has_activated else ():
+                fault.doubt = action.doubt
+                self.referee.report(fault)
+                self.reported.add(frozenset(fault.units))
+            self.has_activated = True
+
+    def leftovers(self) -> list[Action]:
+        """What is wrong with the stacks as an activation ends."""
+        found, doubt = list[Action](), self.referee[Reader].doubt
+        for hex, stack in self.state.stacks.items():
+            for side in {unit.side for unit in stack} if len(stack) > 1 else ():
+                event = self.field.entered.get(hex, self.referee.event)
+                if crowd := self.crowd(hex, side):
+                    found.append(
+                        Overstack(event=event, units=tuple(crowd), places=(hex,), side=side, doubt=doubt)
+                    )
+                if self.field.troops_in(hex, FOE[side]) and not self.field.troops_in(hex, side):
+                    hqs = tuple(unit for unit in stack if unit.side == side)
+                    found.append(Overrun(event=event, units=hqs, places=(hex,), side=side, doubt=doubt))
+        return [it for it in found if frozenset(it.units) not in self.reported]
+
+    def review(self, ended: bool) -> Iterable[Action]:
+        return self.leftovers() if ended and self.has_activated else ()
+
+    def end_phase(self) -> None:
+        self.reported.update(frozenset(it.units) for it in self.review(True))
+
+
+@rules.add("stacking.spent", on=Overstack, sections="A9 Stacking")
+def one_spent_unit_a_hex(referee: Referee, overstack: Overstack) -> str:
+    """When an activation ends, a hex other than a supply source holds at most one Spent unit."""
+    return f"{len(overstack.units)} Spent units share the hex after an activation; all but one must be eliminated"
+
+
+@rules.add("elimination.cause", on=Elimination, sections="R1 10.0 Elimination")
+def eliminated_for_a_reason(referee: Referee, action: Elimination) -> str | Fault | None:
+    """A unit is eliminated by battle, by overstacking or by choice in R1. An HQ never is."""
+    if is_hq(action.units[0]):
+        return Fault("an HQ is never eliminated", sections=("10.0",))
+    return (
+        None if action.explained else Fault("it was eliminated, and the log shows no cause", "unverifiable")
+    )
+
+
+@rules.add("displacement.distance", on=Displacement, sections="10.0")
+def displaced_far_enough(referee: Referee, action: Displacement) -> str | None:
+    """An HQ whose hex the enemy enters goes at least three hexes away, or off the map."""
+    field, hq, (start, end) = referee[Field], action.units[0], action.places
+    if not referee[Casualties].is_overrun(hq):
+        return "no enemy unit has entered its hex"
+    if isinstance(start, str) or isinstance(end, str):
+        return None if end == DISPLACED else "an HQ that cannot be placed goes to Displaced HQs"
+    if field.barriers(hq.side).closed >> end & 1 or not field.ground.land >> end & 1:
+        return "it cannot stand in that hex"
+    near = referee.game.grid.distance(start, end) < DISPLACEMENT and field.troops_in(start, FOE[hq.side])
+    return f"it must go at least {DISPLACEMENT} hexes from the enemy unit" if near else None
+
+
+@rules.add("displacement.required", on=Overrun, sections="10.0")
+def overrun_hq_leaves(referee: Referee, overrun: Overrun) -> str:
+    """An HQ does not stay in a hex with an enemy unit."""
+    return "an enemy unit has entered its hex, but it was not displaced"
+
+
+@rules.add("task-force.creation", on=Creation, sections="11.1")
+def task_force_is_detached(referee: Referee, action: Creation) -> str | None:
+    """A task force needs an active HQ and a replacement point, and is placed next to a US unit."""
+    field, force, hex = referee[Field], referee[Activations].force_of(UN), action.places[-1]
+    if not force or force.stage is Stage.HQ:
+        return "a task force is created only while a UN HQ is active"
+    if isinstance(hex, str) or field.barriers(UN).closed >> hex & 1 or not field.ground.land >> hex & 1:
+        return "it cannot stand there"
+    near = (
+        unit for other in referee.game.grid.neighbours(hex) for unit in referee.state.stacks.get(other, ())
+    )
+    if not any(unit.faction == "us" and is_troops(unit) for unit in near):
+        return "it must be placed next to a US unit"
+    return referee[Tracks].lack("un-replacements", 1)

@@ -1,0 +1,16 @@
+"""Looks numbers up in the game's tables."""
+
+from gamecore.model import Game
+
+
+def cell(game: Game, table: str, row: str, column: str) -> str:
+    """Rows and columns are matched in any letter case."""
+    found = game.tables[table]
+    cells = next(cells for name, cells in found.rows.items() if name.lower() == row.lower())
+    return cells[[name.lower() for name in found.columns].index(column.lower())]
+
+
+def figure(game: Game, table: str, row: str, column: str) -> int:
+    """A dash is 0."""
+    text = cell(game, table, row, column)
+    return 0 if text == "-" else int(text)

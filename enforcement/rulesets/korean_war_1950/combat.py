@@ -1,0 +1,372 @@
+"""Resolving a battle: its order, the dice, re-rolls and random events (A7, A8, C4)."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from typing import TYPE_CHECKING, ClassVar
+
+from enforcement.events import Declaration, Event, Roll, ValueChange
+from enforcement.rules import Action, Fault, Rules
+from enforcement.rulesets.korean_war_1950.activation import SHAKEN, SPEND, Activation, Stage
+from enforcement.rulesets.korean_war_1950.attacks import Attacks, Naming, Placing
+from enforcement.rulesets.korean_war_1950.battle import Battle, InBattle, Party, die_of, printed
+from enforcement.rulesets.korean_war_1950.charts import cell
+from enforcement.rulesets.korean_war_1950.cups import Cups
+from enforcement.rulesets.korean_war_1950.field import Step
+from enforcement.rulesets.korean_war_1950.ledger import Change, duty
+from enforcement.rulesets.korean_war_1950.modifiers import ROAD_TANKS, Modifiers
+from enforcement.rulesets.korean_war_1950.movement import March
+from enforcement.rulesets.korean_war_1950.reading import Reader, Reading
+from gamecore.model import Counter
+
+if TYPE_CHECKING:
+    from enforcement.referee import Referee
+
+UNDECLARED = "a battle was fought that the log does not declare"
+UNNAMED = "the log does not say which battle this is"
+
+rules = Rules()
+
+COMMITTED = duty(rules, "combat.d10-spent", "C4", "A defender that rolls a D10 is then Spent.")
+QUALITY = duty(
+    rules,
+    "combat.quality",
+    "C4 Markers",
+    "A natural 1 makes a unit Poor, and a die's top face may make one Elite.",
+)
+
+
+class Opening(InBattle):
+    """Fight given to a chit, or Defend to a unit."""
+
+
+class Throw(InBattle):
+    party: Party
+    faces: int
+    roll: int
+
+
+class Clash(Throw):
+    """The first die that completes a battle's pair."""
+
+    counted: ClassVar[bool] = True
+
+
+class Happening(InBattle):
+    """The roll for a random event."""
+
+    roll: int
+
+
+class Undeclared(Action):
+    pass
+
+
+class Unfought(Action):
+    pass
+
+
+class Conclusion(InBattle):
+    """The end of a battle that has been rolled for."""
+
+
+class Combat(Step):
+    handles = frozenset({"troops", "combat"})
+    watches = (InBattle, Undeclared, Activation, March, Naming, Placing)
+
+    def begin_phase(self) -> None:
+        self.battle: Battle | None = None
+        """The one being resolved."""
+        self.declared_battles: list[Battle] = []
+        """Those of the activation that has yet to be closed."""
+
+    @property
+    def modifiers(self) -> Modifiers:
+        return self.referee[Modifiers]
+
+    def waiting(self) -> list[Battle]:
+        """Those that could be fought next."""
+        battles = self.referee[Attacks].battles
+        return [it for it in battles if not it.rolled and self.field.troops_in(it.hex, it.defence.side)]
+
+    def takes_part(self, unit: Counter, battle: Battle) -> bool:
+        place = self.state.places.get(unit)
+        if place in (battle.hex, battle.origin) or self.field.touches(place, battle.hex):
+            return True
+        return (
+            unit.side == battle.defence.side
+            and isinstance(place, int)
+            and self.field.touches(battle.origin, place)
+        )
+
+    def next_battle(self, unit: Counter | None = None, *, leading: bool = False) -> tuple[Battle | None, str]:
+        """The battle that a declaration or roll is for, and any doubt of that."""
+        if self.battle and not self.battle.rolled:
+            return self.battle, ""
+        battles = [meeting] if (meeting := self.referee[Attacks].meeting) else self.waiting()
+        if unit:
+            fitting = (
+                it
+                for it in battles
+                if (unit in it.party(unit.side).leads if leading else self.takes_part(unit, it))
+            )
+            battles = list(fitting) or battles
+        return (battles[0], UNNAMED * (len(battles) > 1)) if battles else (None, "")
+
+    def undeclared(self, event: Event) -> Reading:
+        return () if self.referee[Reader].doubt else [Undeclared(event=event, side=event.actor)]
+
+    def declared(self, event: Declaration, counter: Counter) -> Reading:
+        if event.command == "fight":
+            hex, hand = self.state.places.get(counter), self.referee[Attacks].hand
+            battles = [it for it in self.referee[Attacks].battles if not it.rolled]
+            battle = next((it for it in battles if it.chit is counter), None)
+            if not battle and hand and counter in hand.chits:
+                battle = hand.battle
+            battle, doubt = battle or next((it for it in battles if it.hex == hex), None), ""
+        elif event.command == "defend":
+            battle, doubt = self.next_battle(counter, leading=True)
+        else:
+            return None
+        if not battle:
+            return self.undeclared(event)
+        return [Opening(event=event, units=(counter,), side=counter.side, battle=battle, doubt=doubt)]
+
+    def rerolls(self, battle: Battle) -> int:
+        units = (unit for party in battle.parties for unit in party.units)
+        return sum(self.ledger.has(unit, it) for unit in units for it in ("great-leader", "poor-leader"))
+
+    def pressed(self, event: Roll | ValueChange | Declaration) -> Reading:
+        if not isinstance(event, Roll):
+            return None
+        battle, doubt, roll = self.battle, "", event.values[0]
+        if event.dice == "d10" and battle and battle.awaits_event:
+            return [Happening(event=event, battle=battle, roll=roll, doubt=battle.doubt)]
+        role, _, die = event.dice.partition("-d")
+        if not die:
+            return None
+        if not battle or not battle.rolled or not self._is_reroll(battle):
+            battle, doubt = self.next_battle()
+        if not battle:
+            return self.undeclared(event)
+        party, other = battle.parties if role == "attack" else reversed(battle.parties)
+        return [
+            (Clash if other.roll and not party.roll else Throw)(
+                event=event,
+                units=tuple(party.leads),
+                places=(battle.hex,),
+                side=party.side,
+                battle=battle,
+                party=party,
+                faces=int(die),
+                roll=roll,
+                doubt=doubt or battle.doubt,
+            )
+        ]
+
+    def _is_reroll(self, battle: Battle) -> bool:
+        if battle.settling or battle.had_event:
+            return False
+        if battle.rerolls < self.rerolls(battle):
+            return True
+        following = next(self.referee.upcoming(), None)
+        paired = isinstance(following, Roll) and following.dice.startswith(("attack", "defence"))
+        return not self.waiting() and not paired
+
+    def apply(self, action: Action) -> None:
+        if isinstance(action, Undeclared):
+            self._close()
+            self.referee[Reader].doubt = self.tracks.doubt = UNDECLARED
+        elif isinstance(action, Activation):
+            self._close()
+            if not action.force.is_reserve:
+                for unfought in self._unfought():
+                    self.referee.report(unfought)
+                self.declared_battles = []
+        elif isinstance(action, Placing):
+            self.declared_battles = self.referee[Attacks].battles
+        elif isinstance(action, InBattle):
+            self._take_up(action)
+        elif (meeting := self.referee[Attacks].meeting) and action.fouled:
+            meeting.spoiled = True
+        elif isinstance(action, March) and self.battle and self.battle.rolled:
+            self.battle.settling = True
+
+    def _take_up(self, action: InBattle) -> None:
+        battle = action.battle
+        if battle is not self.battle:
+            self._close()
+            self.battle, battle.begun, battle.doubt = battle, True, battle.doubt or action.doubt
+            if not battle.is_meeting:
+                battle.force.stage = max(battle.force.stage, Stage.COMBAT)
+            if not battle.rolled:
+                battle.defence.leads = (
+                    self.field.troops_in(battle.hex, battle.defence.side) or battle.defence.leads
+                )
+        if isinstance(action, Opening):
+            unit = action.units[0]
+            if unit.kind == "chit":
+                battle.chit = unit if unit.type == battle.chit.type else battle.chit
+            elif unit in battle.defence.leads:
+                battle.defence.leads = [unit]
+        elif isinstance(action, Throw):
+            battle.rerolls += bool(action.party.roll)
+            action.party.roll, action.party.faces = action.roll, action.faces
+            if battle.attack.roll and battle.defence.roll:
+                self._resolve(battle, action)
+        elif isinstance(action, Happening):
+            self._happen(battle, action)
+
+    def _resolve(self, battle: Battle, throw: Throw) -> None:
+        ledger, first = self.ledger, not battle.rolled
+        cause = battle.rolled = Action(
+            event=throw.event, units=throw.units, side=throw.side, doubt=throw.doubt
+        )
+        for due in battle.dues:
+            ledger.cancel(due)
+        battle.dues, battle.results = [], [self.modifiers.result(battle)]
+        battle.awaits_event, battle.force.has_fought = battle.attack.roll == battle.defence.roll, True
+        for party in battle.parties:
+            plain = [it for it in party.units if not ledger.had(it, "elite") and not ledger.had(it, "poor")]
+            if party.roll == 1:
+                options = [Change(unit, "poor", True) for unit in plain]
+                why = "a natural 1 was rolled, but no unit was marked Poor or Penal"
+                sure = len(party.leads) == 1 or len(plain) == len(party.units)
+                battle.dues.append(ledger.require(cause, QUALITY * sure, why, *options))
+            elif party.roll == party.faces:
+                battle.dues.append(ledger.allow(cause, *(Change(unit, "elite", True) for unit in plain)))
+        if first:
+            self._commit(battle, cause)
+
+    def _commit(self, battle: Battle, cause: Action) -> None:
+        """What follows from fighting at all."""
+        ledger, attack, defence = self.ledger, battle.attack, battle.defence
+        battle.pinned = {
+            it for party in battle.parties for it in party.units if any(ledger.had(it, s) for s in SHAKEN)
+        }
+        if defence.faces == 10:
+            options = [Change(unit, "spent", True) for unit in defence.leads if unit in battle.fresh]
+            ledger.require(cause, COMMITTED, "it defended with a D10, but was left Fresh", *options)
+            if len(options) == 1:
+                for other in self.referee[Attacks].battles:
+                    other.fresh = other.fresh - {options[0].counter} if other is not battle else other.fresh
+        if ROAD_TANKS in attack.calls:
+            self.tracks.enter(cause, f"{attack.side}-tanks", -1, "using the road rule", "A8")
+        if battle.is_meeting:
+            battle.force.met.update(attack.units)
+            for unit in attack.supporters:
+                why = "it supported a meeting engagement, but was left Fresh"
+                ledger.require(cause, SPEND, why, Change(unit, "spent", True))
+
+    def _happen(self, battle: Battle, action: Happening) -> None:
+        event, role = (
+            cell(self.game, "events", str(action.roll), printed(battle.chit, "event")).lower().split()
+        )
+        party, cups = battle.attack if role == "a" else battle.defence, self.referee[Cups]
+        battle.awaits_event, battle.had_event = False, True
+        if event == "objective":
+            cups.owe_objective(action, party.side, battle.hex)
+        elif event == "snafu":
+            cups.owe_snafu(action, "the random event is a SNAFU")
+        elif event == "unsupported":
+            party.unsupported = True
+            battle.results = [self.modifiers.result(battle)]
+        else:
+            track = f"{party.side}-{event}"
+            if self.tracks.level(track):
+                self.tracks.enter(action, track, -1, "a random event", "Events", "chits")
+                battle.arrears[track] = battle.arrears.get(track, 0) + 1
+
+    def _conclusion(self) -> list[Action]:
+        battle = self.battle
+        if not battle or not battle.rolled:
+            return []
+        loser, event = battle.loser, battle.rolled.event
+        doubt = battle.doubt or "the dice matched, and no random event was rolled" * battle.awaits_event
+        units = tuple(loser.leads)
+        return [
+            Conclusion(
+                event=event, units=units, places=(battle.hex,), side=loser.side, battle=battle, doubt=doubt
+            )
+        ]
+
+    def _close(self) -> None:
+        for conclusion in self._conclusion():
+            self.referee.report(conclusion)
+        if self.battle:
+            self.battle.force.breakthroughs.clear()
+        self.battle = None
+
+    def _unfought(self) -> list[Action]:
+        return [
+            Unfought(
+                event=it.declaration.event,
+                units=tuple(it.attack.leads),
+                places=(it.hex,),
+                side=it.attack.side,
+                doubt=it.doubt,
+            )
+            for it in self.declared_battles
+            if not it.rolled
+            and not it.declaration.fouled
+            and not it.spoiled
+            and self.field.troops_in(it.hex, it.defence.side)
+            and self.state.places.get(it.attack.leads[0]) == it.origin
+        ]
+
+    def review(self, ended: bool) -> Iterable[Action]:
+        return [*self._conclusion(), *self._unfought()] if ended else ()
+
+
+@rules.add("combat.die", on=Throw, sections="C4 C1")
+def rolls_the_right_die(referee: Referee, throw: Throw) -> str | Fault | None:
+    """The attacker rolls the chit's die. The defender rolls a D6, or a D10 if Fresh."""
+    battle = throw.battle
+    if throw.party.faces == throw.faces:
+        return None
+    if throw.party is battle.attack:
+        faces = die_of(battle.chit)[0]
+        return (
+            Fault(f"it rolled a D{throw.faces}, and its chit says D{faces}", rests_on=("chits",))
+            if faces != throw.faces
+            else None
+        )
+    spent = throw.faces == 10 and battle.fresh.isdisjoint(throw.party.leads)
+    return "a Spent defender rolls a D6, not a D10" if spent else None
+
+
+@rules.add("combat.re-roll", on=Throw, sections="C4 Markers")
+def re_rolls_need_a_leader(referee: Referee, throw: Throw) -> str | None:
+    """A die is rolled again only once for each Great or Incompetent Leader in the battle."""
+    surplus = throw.party.roll and throw.battle.rerolls >= referee[Combat].rerolls(throw.battle)
+    return f"its roll of {throw.party.roll} was made again, with no leader to allow it" if surplus else None
+
+
+@rules.add("combat.defender", on=Opening, sections="A4")
+def defender_is_in_the_hex(referee: Referee, action: Opening) -> str | None:
+    """The defending unit is one in the combat hex."""
+    unit, hex = action.units[0], action.battle.hex
+    astray = unit.kind == "unit" and referee.state.places.get(unit) != hex
+    return f"it is not in the combat hex, {referee.game.place_name(hex)}" if astray else None
+
+
+@rules.add("combat.unfought", on=Unfought, sections="A7", rests_on=("one-attack",))
+def declared_battles_are_fought(referee: Referee, action: Unfought) -> str:
+    """Every attack that is declared is resolved in its activation."""
+    return "it drew a chit for an attack that was never rolled for"
+
+
+@rules.add("combat.undeclared", on=Undeclared, sections="A7", verdict="unverifiable")
+def battles_are_declared(referee: Referee, action: Undeclared) -> str:
+    """A battle with no chit in the log cannot be checked, nor can the rest of its activation."""
+    return "the log shows no chit on an enemy hex for this battle"
+
+
+@rules.add("combat.event", on=Conclusion, sections="Events C4", verdict="unverifiable")
+def matching_dice_bring_an_event(referee: Referee, action: Conclusion) -> str | None:
+    """When the dice match, a D10 is rolled on the chit's random event table."""
+    return (
+        "the dice matched, and the log has no roll for the random event"
+        if action.battle.awaits_event
+        else None
+    )

@@ -1,0 +1,145 @@
+"""Lines of communication, and the phases that mark and refresh units (W5, W6, W9, W10)."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import TYPE_CHECKING, NamedTuple
+
+from enforcement.events import StatusChange
+from enforcement.rules import Action, Rules
+from enforcement.rulesets.korean_war_1950.field import CADRE_RANGE, INVASION_BOXES, Step
+from enforcement.rulesets.korean_war_1950.ledger import Change, duty
+from enforcement.rulesets.korean_war_1950.reading import FOE, UN, Reading, is_hq, is_troops
+from gamecore.hexgrid import HexSet
+from gamecore.model import Counter
+
+if TYPE_CHECKING:
+    from enforcement.referee import Referee
+
+OFF_ROAD_HEXES = 3
+BASES = ("map", "communications")
+
+rules = Rules()
+
+CUT_OFF = duty(
+    rules, "communications.mark", "W5 W9 LOC Sources Control", "A unit with no LOC is marked OOC.", *BASES
+)
+INTERDICTED = duty(
+    rules, "interdiction.effect", "Interdiction 8.1", "An interdicted move or refresh is taken back."
+)
+
+
+class Exposure(NamedTuple):
+    """Something just done that needed an LOC."""
+
+    action: Action
+    stop: Callable[[Action], None]
+    """Undoes it, given the roll that interdicts it."""
+
+
+class Reconnection(Action):
+    pass
+
+
+class Refresh(Action):
+    pass
+
+
+class Lines(Step):
+    handles = frozenset({"troops"})
+    watches = (Refresh,)
+
+    def __init__(self, referee: Referee) -> None:
+        super().__init__(referee)
+        self._reach: dict[str, tuple[tuple[HexSet, HexSet], HexSet]] = {}
+
+    def begin_phase(self) -> None:
+        self.exposed: list[Exposure] = []
+        self.interdicted: set[Counter] = set()
+        phase = self.state.phase
+        if "trace lines" in phase.does and (cause := self.opening):
+            for unit in filter(is_troops, self.state.units(phase.side)):
+                if not self.traces(unit):
+                    why = "it has no line of communication, but was not marked OOC"
+                    self.ledger.require(cause, CUT_OFF, why, Change(unit, "ooc", True))
+
+    def sources(self, side: str) -> HexSet:
+        box = self.ledger.place(self.game.counters["invasion"])
+        beachhead = self.field.regions[str(box)] if side == UN and box in INVASION_BOXES else 0
+        return self.field.regions[f"{side}-sources"] | beachhead
+
+    def reach(self, side: str) -> HexSet:
+        """The hexes from which a line may lead straight to a source. Only certain enemy control blocks it."""
+        field, foe = self.field, FOE[side]
+        barred = (
+            self.state.occupied[foe] | field.held[foe] | field.barriers(side).zoc | field.off_limits[side]
+        )
+        key = barred, self.sources(side)
+        if side not in self._reach or self._reach[side][0] != key:
+            ground = field.ground
+            roads = ground.flood(key[1], (field.network | key[1]) & ~barred, "supply")
+            near = ground.flood(roads, ground.land & ~barred, "supply", OFF_ROAD_HEXES - 1)
+            self._reach[side] = key, near | ground.spread(near, "supply")
+        return self._reach[side][1]
+
+    def traces(self, unit: Counter) -> bool:
+        """Whether a line can be traced now: directly or, for a unit, through an HQ or its Cadre."""
+        places, side = self.state.places, unit.side
+        place = places.get(unit)
+        if not isinstance(place, int) or unit.type == "airborne" or self.reach(side) >> place & 1:
+            return True
+        if is_hq(unit):
+            return False
+        barriers, cadre = self.field.barriers(side), self.field.cadre_of(unit)
+        links = [(hq, self.war.hq_range(side)) for hq in self.field.hqs[side]]
+        links += [(cadre, CADRE_RANGE)] if cadre and cadre is not unit else []
+        return any(
+            self.field.within(places.get(link), place, points, barriers) and self.traces(link)
+            for link, points in links
+        )
+
+    def lack(self, unit: Counter) -> str | None:
+        """Says so if the unit or HQ has no LOC for an action."""
+        if unit in self.interdicted:
+            return "it has been interdicted in this phase"
+        if is_hq(unit):
+            return None if self.traces(unit) else "it has no line of communication"
+        return "it is marked OOC" if self.ledger.has(unit, "ooc") and unit.type != "airborne" else None
+
+    def expose_refresh(self, refresh: Action, refund: Callable[[Action], None] = lambda roll: None) -> None:
+        def stop(roll: Action) -> None:
+            unit = refresh.units[0]
+            self.interdicted.add(unit)
+            why = "its refresh was interdicted, but it was left Fresh"
+            self.ledger.require(roll, INTERDICTED, why, Change(unit, "spent", True))
+            refund(roll)
+
+        self.exposed.append(Exposure(refresh, stop))
+
+    def marked(self, event: StatusChange, counter: Counter) -> Reading:
+        place = self.state.places.get(counter)
+        if self.state.is_grave(place):
+            return ()
+        places, side = (place,) if place else (), counter.side
+        if event.status == "ooc":
+            kind = Action if event.on else Reconnection
+            return [kind(event=event, units=(counter,), places=places, side=side, activity="trace lines")]
+        if event.status == "spent" and not event.on:
+            return [Refresh(event=event, units=(counter,), places=places, side=side, activity="refresh")]
+        return None
+
+    def apply(self, action: Refresh) -> None:
+        self.expose_refresh(action)
+
+
+@rules.add("communications.unmark", on=Reconnection, sections="LOC W5 W9", rests_on=BASES)
+def unmarked_only_with_a_line(referee: Referee, action: Reconnection) -> str | None:
+    """An OOC marker comes off only when the unit can trace an LOC."""
+    return None if referee[Lines].traces(action.units[0]) else "it still has no line of communication"
+
+
+@rules.add("refresh.line", on=Refresh, sections="W6 W10")
+def refreshed_only_with_a_line(referee: Referee, refresh: Refresh) -> str | None:
+    """A unit that is OOC or interdicted does not refresh."""
+    lack = referee[Lines].lack(refresh.units[0])
+    return lack and f"it may not refresh: {lack}"

@@ -1,0 +1,200 @@
+"""The ground: zones of control, who controls a hex, and distances in movement points."""
+
+from __future__ import annotations
+
+from functools import cached_property
+from typing import TYPE_CHECKING, ClassVar
+
+from enforcement.events import Event, StatusChange
+from enforcement.ground import Costs
+from enforcement.mechanics.paths import Barriers, search
+from enforcement.rules import Action
+from enforcement.rulesets.korean_war_1950.reading import COMMUNIST, FOE, UN, is_hq, is_troops
+from enforcement.rulesets.korean_war_1950.war import Keeper, War
+from gamecore.hexgrid import Hex, HexSet, hex_set, members
+from gamecore.model import Counter, Place
+
+if TYPE_CHECKING:
+    from enforcement.referee import Referee
+
+INVASION_BOXES = ("inchon", "chinnampo", "wonsan", "hungnam")
+CADRE_RANGE = 6
+HASTE = 4
+
+
+class Shift(Action):
+    """A unit or HQ put in another place. `places` ends with that."""
+
+    counted: ClassVar[bool] = True
+
+    passed: HexSet = 0
+    """Hexes that it may have entered on the way."""
+
+
+class _Unbridged(Costs):
+    def step(self, start: Hex, end: Hex) -> int | None:
+        cost, hexsides = super().step(start, end), self.game.board.hexsides.get((start, end), ())
+        if (
+            cost is not None
+            and "river" in hexsides
+            and any(self.game.spec.hexsides[id].route for id in hexsides)
+        ):
+            return cost + (self.hexsides["river"] or 0)
+        return cost
+
+
+class Field(Keeper):
+    watches = (Action,)
+
+    def __init__(self, referee: Referee) -> None:
+        super().__init__(referee)
+        state, self.regions, self.ground = self.state, self.game.board.regions, self.state.ground
+        costs = self.ground.costs(frozenset({"all"}))
+        bridged = state.option("roads-bridge-rivers")
+        self.costs = (
+            costs if bridged else _Unbridged(self.game, costs.terrain, costs.features, costs.hexsides)
+        )
+        self.off_limits = {UN: self.regions["china"], COMMUNIST: 0}
+        south = self.regions["south-korea"]
+        self.north_korea = self.ground.land & ~south & ~self.regions["china"]
+        home = {UN: south, COMMUNIST: self.ground.land & ~south}
+        known = state.scenario and not state.start.has_past
+        self.held = {
+            side: (home[side] if known else 0) & ~state.occupied[FOE[side]] | state.occupied[side]
+            for side in FOE
+        }
+        """The hexes that each side certainly controls."""
+        self.entered: dict[Place, Event] = {}
+        """The latest drag to each place."""
+        counters = self.game.counters.values()
+        self.hqs = {side: [it for it in counters if is_hq(it) and it.side == side] for side in FOE}
+        self.cadres = {it.values["division"]: it for it in counters if "cadre" in it.tags}
+        self.once_routed = {unit for unit, statuses in state.statuses.items() if "routed" in statuses}
+        self._zones = dict.fromkeys(FOE, (0, 0))
+
+    @cached_property
+    def war(self) -> War:
+        return self.referee[War]
+
+    def apply(self, action: Action) -> None:
+        if isinstance(action, Shift):
+            side, end = action.units[0].side, action.places[-1]
+            bit = 1 << end if isinstance(end, int) else 0
+            self.held[side] |= bit
+            self.held[FOE[side]] &= ~(bit | action.passed)
+            self.entered[end] = action.event
+        elif isinstance(action.event, StatusChange) and action.event.status == "routed":
+            self.once_routed.update(action.units)
+
+    def port(self, box: str) -> Hex:
+        """The hex that an invasion box leads to."""
+        return next(members(self.regions[box]))
+
+    def cadre_of(self, unit: Counter) -> Counter | None:
+        return self.cadres.get(unit.values.get("division", ()))
+
+    def troops_in(self, place: Place | None, side: str) -> list[Counter]:
+        if isinstance(place, str):
+            stack = tuple(unit for unit, at in self.state.places.items() if at == place)
+        else:
+            stack = self.state.stacks.get(place or 0, ())
+        return [unit for unit in stack if unit.side == side and is_troops(unit)]
+
+    def troops(self, side: str) -> HexSet:
+        """The hexes that hold the side's units, as opposed to HQs alone."""
+        hexes, places = self.state.occupied[side], self.state.places
+        for hq in self.hqs[side]:
+            if isinstance(hex := places.get(hq), int) and not self.troops_in(hex, side):
+                hexes &= ~(1 << hex)
+        return hexes
+
+    def _exerts(self, unit: Counter) -> bool:
+        return not self.ledger.has(unit, "routed") and not (unit.faction == "rok" and self.state.turn == 1)
+
+    def zone(self, side: str) -> HexSet:
+        """The enemy's zones of control, whether or not friends stand in them."""
+        foe = FOE[side]
+        if self.war.surprises(side):
+            return 0
+        sources = self.troops(foe)
+        for unit in self.state.units(foe) if self.state.turn == 1 else self.once_routed:
+            hex = self.state.hex_of(unit)
+            if hex and unit.side == foe and not any(map(self._exerts, self.troops_in(hex, foe))):
+                sources &= ~(1 << hex)
+        if self._zones[side][0] != sources:
+            self._zones[side] = sources, self.ground.spread(sources, "zoc") & ~self.off_limits[foe]
+        return self._zones[side][1]
+
+    def in_zone(self, unit: Counter, place: Place | None) -> bool:
+        """A unit does not negate a zone for itself, or none would ever be in one."""
+        if not isinstance(place, int) or not self.zone(unit.side) >> place & 1:
+            return False
+        return self.troops_in(place, unit.side) in ([], [unit])
+
+    def barriers(self, side: str) -> Barriers:
+        closed = self.troops(FOE[side]) | self.off_limits[side]
+        return Barriers(closed, self.zone(side) & ~self.troops(side), False, True, self.ground.scale)
+
+    def starts(self, place: Place, barriers: Barriers, spent: int = 0) -> dict[Hex, int]:
+        """Where a search from a hex or an invasion box begins."""
+        if isinstance(place, int):
+            return {place: spent}
+        if place not in INVASION_BOXES or barriers.closed >> (port := self.port(place)) & 1:
+            return {}
+        return {port: spent + self.ground.scale * (1 + (barriers.zoc >> port & 1))}
+
+    def within(self, a: Place | None, b: Place | None, points: int, barriers: Barriers) -> bool:
+        """Whether a path of so many movement points joins two places, in either direction."""
+        budget = self.ground.scaled(points)
+        return a == b or any(
+            end in search(self.costs, self.starts(start, barriers), barriers, budget, end, haste=HASTE).cost
+            for start, end in ((a, b), (b, a))
+            if start and isinstance(end, int)
+        )
+
+    def near_cadre(self, unit: Counter) -> bool:
+        """True also of a unit that belongs to no US division."""
+        cadre, places = self.cadre_of(unit), self.state.places
+        return not cadre or self.within(
+            places.get(cadre), places.get(unit), CADRE_RANGE, self.barriers(unit.side)
+        )
+
+    def touches(self, place: Place | None, hex: Hex) -> bool:
+        if isinstance(place, int):
+            return self.game.grid.touch(place, hex)
+        return place in INVASION_BOXES and self.port(str(place)) == hex
+
+    def is_adjacent_step(self, start: Place, end: Place) -> bool:
+        return isinstance(end, int) and self.touches(start, end)
+
+    @cached_property
+    def towns(self) -> HexSet:
+        return self.game.board.of_terrain("town", "city")
+
+    @cached_property
+    def routes(self) -> dict[Hex, list[Hex]]:
+        """The hexes that a road or railway leads to from each hex."""
+        kinds, ways = {id for id, it in self.game.spec.hexsides.items() if it.route}, dict[Hex, list[Hex]]()
+        for (a, b), hexsides in self.game.board.hexsides.items():
+            if not kinds.isdisjoint(hexsides):
+                ways.setdefault(a, []).append(b)
+        return ways
+
+    @cached_property
+    def network(self) -> HexSet:
+        return self.towns | hex_set(self.routes)
+
+    def is_north(self, place: Place | None) -> bool:
+        return isinstance(place, int) and not self.regions["south-korea"] >> place & 1
+
+
+class Step(Keeper):
+    """A part that acts on the ground."""
+
+    @cached_property
+    def war(self) -> War:
+        return self.referee[War]
+
+    @cached_property
+    def field(self) -> Field:
+        return self.referee[Field]

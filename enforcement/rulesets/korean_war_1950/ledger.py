@@ -1,0 +1,273 @@
+"""Bookkeeping: the changes to counters that the rules call for, set against those that players make.
+
+Players set a marker before or after its cause, as they please, so both are matched when the phase ends.
+"""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from itertools import islice
+from typing import TYPE_CHECKING, NamedTuple
+
+from enforcement.events import Event, Move, PhaseChange, StatusChange, StepChange, ValueChange
+from enforcement.rules import Action, Fault, Rule, Rules
+from enforcement.rulesets.korean_war_1950.reading import Part, Reader, Reading, is_land
+from gamecore.model import Counter, Place
+
+if TYPE_CHECKING:
+    from enforcement.referee import Referee
+
+PLACE, LOSSES, DRAWN = "@place", "@losses", "@drawn"
+BENEFITS = frozenset({"elite", "great-leader", "position", "trench", "upgraded"})
+MOST_LATE_EVENTS = 80
+
+rules = Rules()
+
+
+class Change(NamedTuple):
+    counter: Counter
+    what: str
+    """A status, PLACE, LOSSES or DRAWN."""
+    value: Place | bool
+
+
+@dataclass(eq=False)
+class Due:
+    """Any one of `options` settles it. With no rule it is allowed, not required."""
+
+    options: tuple[Change, ...]
+    cause: Action
+    rule: str = ""
+    why: str = ""
+
+
+class Settlement(Action):
+    due: Due
+    change: Change
+
+
+class Unpaid(Action):
+    due: Due
+
+
+class Unexplained(Action):
+    """A change that nothing has called for yet."""
+
+    change: Change
+    was: Place | bool
+
+
+class Leftover(Action):
+    change: Change
+
+
+def duty(rules: Rules, id: str, sections: str, summary: str, *rests_on: str) -> str:
+    """Adds a rule that is broken by leaving its dues unpaid, and returns its id."""
+
+    def check(referee: Referee, unpaid: Unpaid) -> str | None:
+        return unpaid.due.why if unpaid.due.rule == id else None
+
+    rules.append(Rule(id, summary, Unpaid, check, tuple(sections.split()), "illegal", rests_on))
+    return id
+
+
+def late_bookkeeping(referee: Referee) -> Iterator[Event]:
+    """The coming events up to the next move or roll, since players often tidy up after pressing Next phase."""
+    for event in islice(referee.upcoming(), MOST_LATE_EVENTS):
+        if isinstance(event, Move):
+            if is_land(referee.game.counters[event.units[0]]) and not referee.state.is_grave(event.to):
+                return
+        elif not isinstance(event, (PhaseChange, StatusChange, StepChange, ValueChange)):
+            return
+        yield event
+
+
+class Ledger(Part):
+    handles = frozenset({"all"})
+    watches = (Settlement, Unexplained)
+
+    def __init__(self, referee: Referee) -> None:
+        super().__init__(referee)
+        self.dues: list[Due] = []
+        self.early: dict[tuple[Counter, str], Unexplained] = {}
+        self._pending: dict[tuple[Counter, str], Due] = {}
+        self._by_change: dict[Change, list[Due]] = defaultdict(list)
+        self.cups = {id for id, box in self.game.spec.boxes.items() if box.kind == "cup"}
+
+    def has(self, unit: Counter, status: str) -> bool:
+        """Whether the unit has a status, or will once its marker is seen to."""
+        due = self._pending.get((unit, status))
+        return bool(due.options[0].value) if due else status in self.state.statuses[unit]
+
+    def had(self, unit: Counter, status: str) -> bool:
+        """Like `has`, but disregards a marker that was set ahead of its cause."""
+        early = self.early.get((unit, status))
+        return bool(early.was) if early else self.has(unit, status)
+
+    def place(self, counter: Counter) -> Place | None:
+        due = self._pending.get((counter, PLACE))
+        return due.options[0].value if due else self.state.places.get(counter)
+
+    def is_reduced(self, aircraft: Counter) -> bool:
+        return bool(self.state.losses[aircraft]) or (aircraft, LOSSES) in self._pending
+
+    def shown(self, counter: Counter, what: str) -> Place | bool:
+        state = self.state
+        if what == PLACE:
+            return state.origin_of(counter) or ""
+        if what == DRAWN:
+            return state.places.get(counter) not in self.cups
+        return state.losses[counter] if what == LOSSES else what in state.statuses[counter]
+
+    def require(self, cause: Action, rule: str, why: str, *options: Change) -> Due:
+        """What follows from a foul is allowed but not required, so that the foul is found once."""
+        return self._post(Due(options, cause, "" if cause.fouled else rule, why))
+
+    def allow(self, cause: Action, *options: Change) -> Due:
+        return self._post(Due(options, cause))
+
+    def _post(self, due: Due) -> Due:
+        for change in due.options if self.early else ():
+            if (early := self.early.get(change[:2])) and early.change == change:
+                del self.early[change[:2]]
+                return due
+        if len(due.options) == 1:
+            counter, what, value = due.options[0]
+            if due.rule and (earlier := self._pending.get((counter, what))):
+                self.cancel(earlier)
+            if self.shown(counter, what) == value:
+                return due
+            if due.rule and not due.cause.doubt:
+                self._pending[counter, what] = due
+        if due.options:
+            self.dues.append(due)
+        for change in due.options:
+            self._by_change[change].append(due)
+        return due
+
+    def cancel(self, due: Due) -> None:
+        if due in self.dues:
+            self.dues.remove(due)
+            for change in due.options:
+                self._by_change[change].remove(due)
+            if self._pending.get(due.options[0][:2]) is due:
+                del self._pending[due.options[0][:2]]
+
+    def change_of(self, counter: Counter, start: Place, end: Place) -> Change:
+        return Change(counter, DRAWN, True) if start in self.cups else Change(counter, PLACE, end)
+
+    def _settle(self, event: Event, change: Change) -> Reading:
+        if not (dues := self._by_change.get(change)):
+            return None
+        due = next((due for due in dues if due.rule), dues[0])
+        return [Settlement(event=event, units=(change.counter,), due=due, change=change)]
+
+    def moved(self, event: Move, counter: Counter, start: Place, end: Place) -> Reading:
+        return self._settle(event, self.change_of(counter, start, end))
+
+    def marked(self, event: StatusChange, counter: Counter) -> Reading:
+        change = Change(counter, event.status, event.on)
+        if (counter, event.status) in self.early:
+            return self.hold(event, change)
+        return self._settle(event, change)
+
+    def turned(self, event: StepChange, counter: Counter) -> Reading:
+        return self._settle(event, Change(counter, LOSSES, event.losses))
+
+    def hold(self, event: Event, change: Change) -> Reading:
+        """Keeps a change until its cause appears or the phase ends."""
+        counter, was = change.counter, self.shown(change.counter, change.what)
+        return [Unexplained(event=event, units=(counter,), side=counter.side, change=change, was=was)]
+
+    def apply(self, action: Settlement | Unexplained) -> None:
+        key = action.change[:2]
+        earlier = self.early.pop(key, None)
+        if isinstance(action, Settlement):
+            self.cancel(action.due)
+        elif not earlier or earlier.was != action.change.value:
+            action.was = earlier.was if earlier else action.was
+            self.early[key] = action
+
+    def _late(self) -> set[Change]:
+        counters, changes = self.game.counters, set[Change]()
+        for event in late_bookkeeping(self.referee) if self.dues else ():
+            if isinstance(event, StatusChange):
+                changes.add(Change(counters[event.unit], event.status, event.on))
+            elif isinstance(event, StepChange):
+                changes.add(Change(counters[event.unit], LOSSES, event.losses))
+            elif isinstance(event, Move) and event.to:
+                for id in event.units:
+                    changes.add(self.change_of(counters[id], self.shown(counters[id], PLACE), event.to))
+        return changes
+
+    def is_moot(self, due: Due) -> bool:
+        """Whether the table shows it anyway, or its unit has since been eliminated."""
+        counter, what, value = due.options[0]
+        if len(due.options) == 1 and self.shown(counter, what) == value:
+            return True
+        places = (self.state.places.get(change.counter) for change in due.options)
+        return what != PLACE and all(map(self.state.is_grave, places))
+
+    def review(self, ended: bool) -> Iterable[Action]:
+        if not ended:
+            return
+        late, doubt = self._late(), self.referee[Reader].doubt
+        for due in self.dues:
+            if due.rule and late.isdisjoint(due.options) and not self.is_moot(due):
+                cause = due.cause
+                units = (due.options[0].counter,) if len(due.options) == 1 else cause.units
+                side = units[0].side if units else cause.side
+                yield Unpaid(event=cause.event, units=units, side=side, due=due, doubt=cause.doubt)
+        for early in self.early.values():
+            yield Leftover(
+                event=early.event,
+                units=early.units,
+                side=early.side,
+                change=early.change,
+                doubt=early.doubt or doubt,
+            )
+
+    def end_phase(self) -> None:
+        late = self._late()
+        for due in [due for due in self.dues if late.isdisjoint(due.options)]:
+            self.cancel(due)
+        self.early.clear()
+
+
+class Remainder(Part):
+    """Comes last, and holds whatever no other part has read."""
+
+    handles = frozenset({"all"})
+
+    def moved(self, event: Move, counter: Counter, start: Place, end: Place) -> Reading:
+        ledger = self.referee[Ledger]
+        if end in ledger.cups and (counter, DRAWN) in ledger.early:
+            return ()
+        return ledger.hold(event, ledger.change_of(counter, start, end))
+
+    def marked(self, event: StatusChange, counter: Counter) -> Reading:
+        return self.referee[Ledger].hold(event, Change(counter, event.status, event.on))
+
+    def turned(self, event: StepChange, counter: Counter) -> Reading:
+        return self.referee[Ledger].hold(event, Change(counter, LOSSES, event.losses))
+
+
+@rules.add("markers.cause", on=Leftover, sections="Markers")
+def has_a_cause(referee: Referee, leftover: Leftover) -> str | Fault:
+    """A marker, draw or transfer needs a cause. One that only harms its owner is merely noted."""
+    game, (counter, what, value) = referee.game, leftover.change
+    if what == PLACE:
+        text = f"it was put in {game.place_name(value)}"
+        harmless = counter.kind == "unit" and (str(value).endswith("damaged") or value == "destroyed")
+    elif what == DRAWN:
+        text, harmless = "it was drawn", False
+    elif what == LOSSES:
+        text, harmless = ("it was reduced", True) if value else ("it was restored to full strength", False)
+    else:
+        text = f"{game.spec.statuses[what].name} was switched {'on' if value else 'off'}"
+        harmless = value != (what in BENEFITS)
+    if harmless:
+        return Fault(f"{text}, and the log shows no cause", "unverifiable")
+    return f"{text}, which nothing in this phase allows"

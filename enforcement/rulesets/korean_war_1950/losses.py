@@ -1,0 +1,373 @@
+"""Absorbing a battle's losses, and what else follows from its result (C7, C8)."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from enforcement.events import Declaration, Move, Roll, ValueChange
+from enforcement.rules import Action, Fault, Rules
+from enforcement.rulesets.korean_war_1950.battle import Battle
+from enforcement.rulesets.korean_war_1950.combat import Combat, Conclusion, Happening, Throw
+from enforcement.rulesets.korean_war_1950.communications import Exposure, Lines
+from enforcement.rulesets.korean_war_1950.cups import Cups
+from enforcement.rulesets.korean_war_1950.field import Shift, Step
+from enforcement.rulesets.korean_war_1950.ledger import PLACE, Change, Due, Settlement, duty
+from enforcement.rulesets.korean_war_1950.modifiers import Modifiers
+from enforcement.rulesets.korean_war_1950.reading import COMMUNIST, UN, Reader, Reading
+from enforcement.rulesets.korean_war_1950.strategic import bug_out, may_bug_out
+from enforcement.rulesets.korean_war_1950.tracks import VP, Adjustment
+from enforcement.rulesets.korean_war_1950.war import DESTROYED
+from gamecore.hexgrid import Hex, HexSet
+from gamecore.model import Counter, Place
+
+if TYPE_CHECKING:
+    from enforcement.referee import Referee
+
+LONGEST_RETREAT, MOST_VP = 3, 2
+SHOCKS = {2: "disrupted", 3: "routed"}
+
+rules = Rules()
+
+SHOCK = duty(
+    rules,
+    "retreat.markers",
+    "Losses Markers",
+    "A retreat makes a unit Spent; two hexes disrupt it and three rout it.",
+)
+DOOMED = duty(
+    rules,
+    "losses.destroyed",
+    "11.1 Markers",
+    "A task force or Bug Out unit that loses a battle is removed from play.",
+)
+
+
+class Retreat(Shift, kw_only=True):
+    battle: Battle
+    hexes: int | None
+    """In all; None if no path is open."""
+    through_zone: bool
+
+
+class Casualty(Shift, kw_only=True):
+    battle: Battle
+
+
+class Payment(Adjustment):
+    """A track moved against the loser while its losses are open."""
+
+    battle: Battle
+    amount: int
+
+
+class Losses(Step):
+    handles = frozenset({"troops"})
+    watches = (Throw, Happening, Retreat, Casualty, Payment, Settlement)
+
+    def begin_phase(self) -> None:
+        self.shocks: dict[Counter, Due] = {}
+        self.outcome_dues: list[Due] = []
+        self.refunded: set[Battle] = set()
+
+    @property
+    def battle(self) -> Battle | None:
+        """The one whose losses are open."""
+        battle = self.referee[Combat].battle
+        return battle if battle and battle.rolled else None
+
+    def is_gone(self, unit: Counter) -> bool:
+        return self.state.is_grave(self.ledger.place(unit))
+
+    def payment_bar(self, battle: Battle, track: str) -> str | None:
+        """Why the loser may not pay from a track at all."""
+        leads, has = battle.loser.leads, self.ledger.had
+        if all("task-force" in unit.tags or (unit in battle.pinned and has(unit, "bug-out")) for unit in leads):
+            return "a task force or Bug Out unit spends no VP or replacements"
+        if track == VP:
+            return (
+                "the UN spends no VP under MacArthur"
+                if battle.loser.side == UN and battle.macarthur
+                else None
+            )
+        if battle in self.refunded:
+            return "its replacement was interdicted"
+        return "a unit marked OOC spends no replacements" if all(has(unit, "ooc") for unit in leads) else None
+
+    def payable(self, battle: Battle, track: str) -> int:
+        return 0 if self.payment_bar(battle, track) else MOST_VP if track == VP else 1
+
+    def on_the_ground(self, battle: Battle) -> int:
+        """The losses absorbed by retreats and eliminations."""
+        gone = [unit for unit in battle.loser.units if self.is_gone(unit)]
+        return sum(battle.retreats.values()) + len(gone)
+
+    def counted_payments(self, battle: Battle) -> dict[str, int]:
+        """What of the loser's payments absorbs losses."""
+        counted, owed = {}, max(it.losses for it in battle.results) - self.on_the_ground(battle)
+        for track in f"{battle.loser.side}-replacements", VP:
+            paid = max(0, battle.paid.get(track, 0))
+            counted[track] = min(
+                paid, self.payable(battle, track), max(0, owed, self.voluntary(battle, track))
+            )
+            owed -= counted[track]
+        return counted
+
+    def absorbed(self, battle: Battle) -> int:
+        return self.on_the_ground(battle) + sum(self.counted_payments(battle).values())
+
+    def is_wiped_out(self, battle: Battle) -> bool:
+        loser = battle.loser
+        return any(map(self.is_gone, loser.leads)) and all(map(self.is_gone, loser.supporters))
+
+    def owed(self, battle: Battle) -> int:
+        return (
+            0
+            if self.is_wiped_out(battle)
+            else min(it.losses for it in battle.results) - self.absorbed(battle)
+        )
+
+    def distance(self, start: Hex, end: Hex, closed: HexSet) -> tuple[int | None, HexSet]:
+        """In hexes, with those nearer than the end."""
+        ground, reached = self.field.ground, 1 << start
+        for hexes in range(1, 2 * LONGEST_RETREAT + 1):
+            nearer, reached = reached, reached | ground.spread(reached, "movement") & ~closed
+            if reached >> end & 1:
+                return hexes, nearer
+        return None, 0
+
+    def moved(self, event: Move, counter: Counter, start: Place, end: Place) -> Reading:
+        battle, side = self.battle, counter.side
+        if not battle or side != battle.loser.side:
+            return None
+        if counter not in battle.loser.units and start != battle.hex:
+            return None
+        units, places, doubt = (counter,), (start, end), battle.doubt
+        if self.state.is_grave(end):
+            if counter not in battle.loser.units or self.state.is_grave(start):
+                return None
+            return [Casualty(event=event, units=units, places=places, side=side, battle=battle, doubt=doubt)]
+        if isinstance(end, str):
+            return None
+        if side == battle.attack.side and counter not in battle.retreats:
+            if max(it.losses for it in battle.results) <= self.absorbed(battle) or self.is_wiped_out(battle):
+                return None
+        before, barriers = battle.retreats.get(counter, 0), self.field.barriers(side)
+        hexes, passed, through_zone = None, 0, False
+        if isinstance(start, int):
+            hexes, passed = self.distance(start, end, barriers.closed | barriers.zoc)
+            shortest, anywhere = (
+                self.distance(start, end, barriers.closed) if may_bug_out(counter) else (hexes, 0)
+            )
+            if shortest and before + (hexes or LONGEST_RETREAT + 1) > LONGEST_RETREAT and shortest != hexes:
+                hexes, passed, through_zone = shortest, anywhere, True
+            elif shortest != hexes:
+                doubt = doubt or "it may have retreated by a shorter way, through an enemy zone of control"
+        return [
+            Retreat(
+                event=event,
+                units=units,
+                places=places,
+                side=side,
+                battle=battle,
+                hexes=hexes and before + hexes,
+                through_zone=through_zone,
+                passed=passed,
+                doubt=doubt,
+            )
+        ]
+
+    def pressed(self, event: Roll | ValueChange | Declaration) -> Reading:
+        battle = self.battle
+        if (
+            not battle
+            or not isinstance(event, ValueChange)
+            or event.name not in (VP, f"{battle.loser.side}-replacements")
+        ):
+            return None
+        amount = self.tracks.shown(event.name) - int(event.value)
+        amount *= -1 if event.name == VP and battle.loser.side == COMMUNIST else 1
+        side, units = battle.loser.side, tuple(battle.loser.leads)
+        return [
+            Payment(
+                event=event,
+                units=units,
+                side=side,
+                track=event.name,
+                battle=battle,
+                amount=amount,
+                doubt=battle.doubt,
+            )
+        ]
+
+    def apply(self, action: Action) -> None:
+        if not (battle := self.battle):
+            return
+        if isinstance(action, (Throw, Happening)):
+            self._decide(battle, action)
+        elif isinstance(action, Settlement):
+            if not battle.settling and action.change.what != PLACE:
+                self._reconsider(battle)
+        else:
+            battle.settling, battle.spoiled = True, battle.spoiled or action.fouled
+            if isinstance(action, Retreat):
+                self._retreat(battle, action)
+            elif isinstance(action, Payment):
+                self._pay(battle, action)
+        self._account(battle)
+
+    def _reconsider(self, battle: Battle) -> None:
+        result = self.referee[Modifiers].result(battle)
+        if result not in battle.results:
+            battle.results.append(result)
+        if (result.margin > 0) != (battle.results[0].margin > 0):
+            battle.doubt = self.referee[Reader].doubt = "the winner depends on when a marker takes effect"
+            self.tracks.doubt = battle.doubt
+
+    def _decide(self, battle: Battle, action: Throw | Happening) -> None:
+        """Settles what the result brings whatever the loser chooses. A re-roll or an event decides it again."""
+        ledger, cause = self.ledger, battle.rolled
+        assert cause
+        for due in self.outcome_dues if battle.rerolls or isinstance(action, Happening) else ():
+            ledger.cancel(due)
+        self.outcome_dues, battle.macarthur = [], self.war.holds("macarthur")
+        if not battle.rerolls and isinstance(action, Throw):
+            self._note_arrears(battle)
+        self._reconsider(battle)
+        for unit in battle.winner.units:
+            if ledger.has(unit, "low-morale"):
+                self.outcome_dues.append(ledger.allow(cause, Change(unit, "low-morale", False)))
+        leads = battle.loser.leads
+        doomed = [it for it in leads if "task-force" in it.tags or ledger.has(it, "bug-out")]
+        why = "it lost the battle, but was not put in Destroyed"
+        options = [Change(unit, PLACE, DESTROYED) for unit in doomed]
+        self.outcome_dues.append(ledger.require(cause, DOOMED * (doomed == leads), why, *options))
+        force, points = battle.force, int(battle.chit.value("advance"))
+        winners = battle.attack.units if battle.winner is battle.attack else []
+        force.breakthroughs = {unit: (battle.hex, points) for unit in winners if unit in force.members}
+
+    def _note_arrears(self, battle: Battle) -> None:
+        """Earlier costs that the tracks do not show yet may be paid now, and are no part of these losses."""
+        for track in VP, *(f"{party.side}-replacements" for party in battle.parties):
+            shown, (least, most) = self.tracks.shown(track), self.tracks.bounds(track)
+            battle.arrears[track] = (
+                max(0, least - shown, shown - most) if track == VP else max(0, shown - least)
+            )
+
+    def _retreat(self, battle: Battle, action: Retreat) -> None:
+        ledger, unit = self.ledger, action.units[0]
+        before, hexes = battle.retreats.get(unit, 0), min(action.hexes or 1, LONGEST_RETREAT)
+        is_first_shock = max(battle.retreats.values(), default=0) < 2
+        battle.retreats[unit] = hexes
+        ledger.require(action, SHOCK, "it retreated, but was left Fresh", Change(unit, "spent", True))
+        for other in self.referee[Combat].declared_battles:
+            other.fresh.discard(unit)
+        if action.doubt or action.fouled:
+            for status in SHOCKS.values():
+                ledger.allow(action, Change(unit, status, True))
+        if hexes in SHOCKS:
+            if before == 2:
+                ledger.cancel(self.shocks[unit])
+                ledger.allow(action, Change(unit, SHOCKS[2], False))
+            why = f"it retreated {hexes} hexes, but was not marked {SHOCKS[hexes].capitalize()}"
+            self.shocks[unit] = ledger.require(action, SHOCK, why, Change(unit, SHOCKS[hexes], True))
+            self.field.once_routed.add(unit)
+            if before < 2:
+                self.referee[Cups].owe_snafu(
+                    action, "a retreat of two hexes or more brings a SNAFU", required=is_first_shock
+                )
+            for kind in "artillery", "tanks":
+                used = action.through_zone and any(kind in call for call in battle.loser.calls)
+                track, why = f"{unit.side}-{kind}", f"the retreat of {unit.name}"
+                self.tracks.enter(
+                    action, track, 1 - hexes, why, "Losses", optional=not used, key=(battle, unit)
+                )
+        if action.through_zone and not ledger.had(unit, "bug-out"):
+            battle.arrears[VP] += 1
+            bug_out(self, action)
+
+    def _pay(self, battle: Battle, action: Payment) -> None:
+        track = action.track
+        battle.paid[track] = battle.paid.get(track, 0) + action.amount
+        if track != VP and action.amount > 0:
+
+            def stop(roll: Action) -> None:
+                self.refunded.add(battle)
+                self._account(battle)
+
+            self.referee[Lines].exposed.append(Exposure(action, stop))
+
+    def _account(self, battle: Battle) -> None:
+        assert battle.rolled
+        loser, cause = battle.loser, battle.rolled
+        for unit in loser.units:
+            if "cadre" in unit.tags and self.is_gone(unit) and unit not in battle.mourned:
+                battle.mourned.add(unit)
+                battle.arrears[VP] += 1
+                self.tracks.enter(cause, VP, -1, f"the loss of {unit.name}", "VP")
+                if self.war.holds("macarthur"):
+                    self.ledger.allow(cause, Change(self.game.counters["macarthur"], PLACE, DESTROYED))
+        for track, count in self.counted_payments(battle).items() if battle.paid else ():
+            count = max(count, self.excess(battle, track) and self.voluntary(battle, track))
+            amount = count if track == VP and loser.side == COMMUNIST else -count
+            self.tracks.enter(cause, track, amount, "losses in battle", "Losses", key=battle)
+
+    def excess(self, battle: Battle, track: str) -> int:
+        """How much more was paid from a track than may be."""
+        return max(0, self.voluntary(battle, track) - self.payable(battle, track))
+
+    def voluntary(self, battle: Battle, track: str) -> int:
+        """What was paid from a track beyond all that was due from it anyway."""
+        return battle.paid.get(track, 0) - battle.arrears.get(track, 0)
+
+
+@rules.add("retreat.unit", on=Retreat, sections="Losses C7 Markers 11.1")
+def may_retreat(referee: Referee, retreat: Retreat) -> str | None:
+    """Task forces and Disrupted, Routed or Bug Out units do not retreat."""
+    unit, battle = retreat.units[0], retreat.battle
+    if unit in battle.retreats:
+        return None
+    if "task-force" in unit.tags:
+        return "a task force does not retreat"
+    return "a Disrupted, Routed or Bug Out unit does not retreat" if unit in battle.pinned else None
+
+
+@rules.add("retreat.path", on=Retreat, sections="Losses C7 ZOC", rests_on=("map",))
+def retreats_clear_of_the_enemy(referee: Referee, retreat: Retreat) -> str | None:
+    """A retreat is up to three hexes. Only US and minor UN units may enter an enemy zone of control in it."""
+    if retreat.hexes is None:
+        return "no retreat leads there clear of the enemy and its zones of control"
+    return (
+        f"that is a retreat of {retreat.hexes} hexes, and the most is 3"
+        if retreat.hexes > LONGEST_RETREAT
+        else None
+    )
+
+
+@rules.add("losses.payment", on=Conclusion, sections="Losses C7 14.0 11.1 Interdiction")
+def pays_within_the_limits(referee: Referee, action: Conclusion) -> str | None:
+    """A loser pays at most 2 VP and, with an LOC, one replacement. The UN pays no VP under MacArthur."""
+    losses, battle = referee[Losses], action.battle
+    for track in battle.paid:
+        if losses.excess(battle, track):
+            limit = "at most 2 VP absorb losses" if track == VP else "at most one replacement absorbs losses"
+            return losses.payment_bar(battle, track) or limit
+    return None
+
+
+@rules.add(
+    "losses.absorbed",
+    on=Conclusion,
+    sections="C7 C6 C5 C3 Losses Planning TEC",
+    rests_on=("map", "chits", "levels"),
+)
+def absorbs_the_spread(referee: Referee, action: Conclusion) -> Fault | None:
+    """The lower total loses, and the attacker on a tie. The loser absorbs the spread, up to its maximum."""
+    losses, battle = referee[Losses], action.battle
+    if battle.spoiled or losses.owed(battle) <= 0:
+        return None
+    result = min(battle.results, key=lambda it: it.losses)
+    owed = f"{result.losses} {'loss' if result.losses == 1 else 'losses'}"
+    return Fault(
+        f"{result.working}: it must absorb {owed}, and absorbed {losses.absorbed(battle)}",
+        sections=("C7", "C6"),
+    )

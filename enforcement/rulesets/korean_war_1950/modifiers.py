@@ -1,0 +1,99 @@
+"""The arithmetic of a battle: support, terrain, the winner and the spread (C2, C3, C5, C6)."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from enforcement.rulesets.korean_war_1950.battle import DELIBERATE, Battle, Party, Result, die_of, printed
+from enforcement.rulesets.korean_war_1950.charts import figure
+from enforcement.rulesets.korean_war_1950.field import Step
+from enforcement.rulesets.korean_war_1950.supply import WORKS
+
+SPREAD = 5
+ROAD_TANKS = "road-tanks"
+STORES = {"artillery": "ammo", "tanks": "fuel", ROAD_TANKS: "fuel"}
+
+
+class Modifiers(Step):
+    def anyone(self, party: Party, status: str) -> bool:
+        return any(self.ledger.has(unit, status) for unit in party.units)
+
+    def leads_have(self, party: Party, status: str) -> bool:
+        """Whether the fighting unit has a status, whichever unit that is."""
+        return all(self.ledger.has(unit, status) for unit in party.leads)
+
+    def hexsides(self, place: int | str | None, battle: Battle) -> tuple[str, ...]:
+        return self.game.board.hexsides.get((place, battle.hex), ()) if isinstance(place, int) else ()
+
+    def works(self, battle: Battle) -> str:
+        """The best of any position and trench in the combat hex."""
+        holders = self.field.troops_in(battle.hex, battle.defence.side)
+        return next((it for it in reversed(WORKS) if any(self.ledger.has(unit, it) for unit in holders)), "")
+
+    def cost(self, battle: Battle, party: Party, kind: str) -> int:
+        """Support points for each +1; 0 where that support cannot be had."""
+        row, column = self.game.board.terrain[battle.hex], "tank cost" if "tanks" in kind else "fire cost"
+        if party is battle.defence:
+            return 0 if kind == ROAD_TANKS else figure(self.game, "terrain", row, column)
+        works, crossed = self.works(battle), self.hexsides(battle.origin, battle)
+        if "tanks" in kind and (works or "river" in crossed):
+            return 0
+        if kind == ROAD_TANKS:
+            return int(any(self.game.spec.hexsides[id].route for id in crossed))
+        return figure(self.game, "terrain", works or row, column)
+
+    def points(self, battle: Battle, party: Party, kind: str) -> int:
+        """The level less the planning."""
+        game, kind = self.game, kind.removeprefix("road-")
+        if party is battle.attack:
+            planning = figure(game, "planning", printed(battle.chit, "planning"), kind)
+        else:
+            planning = figure(
+                game, "attacks", battle.chit.type, f"defender {'naval ' * (kind == 'naval')}planning"
+            )
+        track = "bombardment" if kind == "naval" else f"{party.side}-{kind}"
+        return max(0, self.tracks.level(track) - planning)
+
+    def _support(self, battle: Battle, party: Party) -> Iterator[tuple[str, int]]:
+        count = sum("task-force" not in unit.tags for unit in party.supporters)
+        if party is battle.defence:
+            yield "adjacent units", 2 * count
+        else:
+            total = count * (count + 1) // 2 if self.state.option("escalating-support") else count
+            yield "adjacent units", total * (2 if battle.chit.type == DELIBERATE else 1)
+        for kind in party.calls:
+            stores, cost = STORES.get(kind), self.cost(battle, party, kind)
+            if cost and not self.leads_have(party, f"{stores}-out"):
+                cost *= 2 if self.leads_have(party, f"{stores}-short") else 1
+                yield kind.replace("-", " "), self.points(battle, party, kind) // cost
+        if party.aircraft:
+            points = min(sum(party.aircraft.values()), self.points(battle, party, "air"))
+            yield "air", points // self.cost(battle, party, "air")
+
+    def _ground(self, battle: Battle) -> Iterator[tuple[str, int]]:
+        places = (self.state.places.get(unit) for unit in battle.attack.units)
+        river = all("river" in self.hexsides(place, battle) for place in places)
+        for row in filter(None, (self.game.board.terrain[battle.hex], "river" * river, self.works(battle))):
+            yield row, figure(self.game, "terrain", row, "defence")
+
+    def terms(self, battle: Battle, party: Party) -> list[tuple[str, int]]:
+        own = [("chit", die_of(battle.chit)[1])] if party is battle.attack else self._ground(battle)
+        return [
+            term for term in (*own, *(() if party.unsupported else self._support(battle, party))) if term[1]
+        ]
+
+    def result(self, battle: Battle) -> Result:
+        totals, workings = [], []
+        for party in battle.parties:
+            terms = self.terms(battle, party)
+            totals.append(party.roll + sum(amount for _, amount in terms))
+            parts = ", ".join([f"die {party.roll}", *(f"{name} {amount:+}" for name, amount in terms)])
+            workings.append(f"{totals[-1]} ({parts})")
+        margin = totals[0] - totals[1]
+        winner, loser = battle.parties if margin > 0 else reversed(battle.parties)
+        cap = SPREAD + self.anyone(winner, "elite") - self.anyone(winner, "poor")
+        cap += self.anyone(loser, "poor") - self.anyone(loser, "elite")
+        capped = f", and the spread is at most {cap}" if abs(margin) > cap else ""
+        return Result(
+            margin, min(abs(margin), cap), f"attack {workings[0]} against defence {workings[1]}{capped}"
+        )

@@ -1,0 +1,109 @@
+"""Offers each change to the parts of the ruleset, one counter at a time."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from functools import cached_property
+from typing import ClassVar
+
+from enforcement.events import Declaration, Event, Move, Roll, StatusChange, StepChange, ValueChange
+from enforcement.mechanics.dice import SurplusRoll
+from enforcement.rules import Action, Procedure
+from gamecore.model import Counter, Place
+
+UN, COMMUNIST = "un", "communist"
+FOE = {UN: COMMUNIST, COMMUNIST: UN}
+MID_PHASE = "the log begins part-way through this phase"
+
+Reading = Sequence[Action] | None
+"""What a change amounts to, or None to leave it to the next part."""
+
+
+def is_troops(counter: Counter) -> bool:
+    """Whether it is what the aid calls a Unit."""
+    return "troops" in counter.words
+
+
+def is_hq(counter: Counter) -> bool:
+    return counter.type == "hq"
+
+
+def is_land(counter: Counter) -> bool:
+    return "troops" in counter.words or counter.type == "hq"
+
+
+class Part(Procedure):
+    """A procedure that reads through `Reader`. None of these methods changes anything."""
+
+    handles: ClassVar[frozenset[str]] = frozenset()
+    """Selector words of the counters that it is offered."""
+
+    def moved(self, event: Move, counter: Counter, start: Place, end: Place) -> Reading:
+        return None
+
+    def marked(self, event: StatusChange, counter: Counter) -> Reading:
+        return None
+
+    def turned(self, event: StepChange, counter: Counter) -> Reading:
+        return None
+
+    def declared(self, event: Declaration, counter: Counter) -> Reading:
+        return None
+
+    def pressed(self, event: Roll | ValueChange | Declaration) -> Reading:
+        """Something from the toolbar."""
+        return None
+
+
+class Reader(Procedure):
+    reads = (Move, StatusChange, StepChange, Declaration, Roll, ValueChange)
+
+    def begin_phase(self) -> None:
+        self.doubt = MID_PHASE if self.state.mid_phase else ""
+        """Set while the log has lost the thread of play."""
+
+    @cached_property
+    def _hooks(self) -> dict[tuple[str, Counter | None], list[Callable[..., Reading]]]:
+        return {}
+
+    def _offer(
+        self, hook: str, event: Event, counter: Counter | None = None, *places: Place
+    ) -> Sequence[Action]:
+        if (hooks := self._hooks.get((hook, counter))) is None:
+            hooks = self._hooks[hook, counter] = [
+                getattr(part, hook)
+                for part in self.referee.procedures
+                if isinstance(part, Part)
+                and getattr(type(part), hook) is not getattr(Part, hook)
+                and (counter is None or part.handles & counter.words)
+            ]
+        arguments = (event, counter, *places) if counter else (event,)
+        for read in hooks:
+            if (actions := read(*arguments)) is not None:
+                return actions
+        if isinstance(event, Roll):
+            return [SurplusRoll(event=event, side=event.actor, dice=event.dice)]
+        return ()
+
+    def read(self, event: Move | StatusChange | StepChange | Declaration | Roll | ValueChange) -> Reading:
+        counters, actions = self.game.counters, list[Action]()
+        if isinstance(event, StatusChange):
+            if (event.status in self.state.statuses[counters[event.unit]]) != event.on:
+                actions += self._offer("marked", event, counters[event.unit])
+        elif isinstance(event, Move):
+            for id in event.units:
+                start = self.state.origin_of(counters[id])
+                if event.to is not None and start not in (None, event.to):
+                    assert start is not None
+                    actions += self._offer("moved", event, counters[id], start, event.to)
+        elif isinstance(event, StepChange):
+            actions += self._offer("turned", event, counters[event.unit])
+        elif isinstance(event, Declaration) and event.units:
+            for id in event.units:
+                actions += self._offer("declared", event, counters[id])
+        else:
+            actions += self._offer("pressed", event)
+        if self.doubt:
+            for action in actions:
+                action.doubt = action.doubt or self.doubt
+        return actions

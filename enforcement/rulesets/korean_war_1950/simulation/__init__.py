@@ -1,0 +1,1 @@
+"""Plays both sides for `hexreferee simulate`."""

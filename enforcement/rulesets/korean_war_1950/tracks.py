@@ -1,0 +1,158 @@
+"""The tracks: what the rules add and take in a phase, set against what the toolbar shows at its end."""
+
+from __future__ import annotations
+
+from collections.abc import Hashable, Iterable
+from typing import TYPE_CHECKING, NamedTuple
+
+from enforcement.events import Declaration, Event, Roll, ValueChange
+from enforcement.rules import Action, Fault, Rules
+from enforcement.rulesets.korean_war_1950.ledger import late_bookkeeping
+from enforcement.rulesets.korean_war_1950.reading import Part, Reader, Reading
+from enforcement.wording import listed
+
+if TYPE_CHECKING:
+    from enforcement.referee import Referee
+
+VP = "vp"
+
+rules = Rules()
+
+
+class Entry(NamedTuple):
+    track: str
+    amount: int
+    optional: bool
+    why: str
+    section: str
+    cause: Action
+    rests_on: tuple[str, ...]
+
+
+class Adjustment(Action):
+    track: str
+
+
+class Tally(Action):
+    """A track that ends the phase outside what its entries allow."""
+
+    track: str
+    least: int
+    most: int
+    entries: list[Entry]
+
+
+class Tracks(Part):
+    watches = (Adjustment,)
+
+    def __init__(self, referee: Referee) -> None:
+        super().__init__(referee)
+        self.base = {track: self.shown(track) for track in self.game.spec.tracks}
+        self.credit = dict.fromkeys(self.base, 0)
+        """Gains that the owner has not yet taken."""
+        self.entries: dict[str, dict[Hashable, Entry]] = {}
+        self.changed: dict[str, Event] = {}
+        self.doubt = ""
+
+    def shown(self, track: str) -> int:
+        return int(self.state.variables[track])
+
+    def enter(
+        self,
+        cause: Action,
+        track: str,
+        amount: int,
+        why: str,
+        section: str,
+        *rests_on: str,
+        optional: bool = False,
+        key: Hashable = None,
+    ) -> None:
+        """Replaces any entry with the same key. Nobody has to take a gain, except in victory points."""
+        optional = optional or cause.fouled or bool(cause.doubt) or (amount > 0 and track != VP)
+        entries = self.entries.setdefault(track, {})
+        entries[key or object()] = Entry(track, amount, optional, why, section, cause, rests_on)
+
+    def bounds(self, track: str) -> tuple[int, int]:
+        least, most = self.base[track], self.base[track] + self.credit[track]
+        for entry in self.entries.get(track, {}).values():
+            least += min(0, entry.amount) if entry.optional else entry.amount
+            most += max(0, entry.amount) if entry.optional else entry.amount
+        spec = self.game.spec.tracks[track]
+        return min(max(least, spec.low), spec.high), min(max(most, spec.low), spec.high)
+
+    def level(self, track: str) -> int:
+        """What the track should show now, or the nearest to what it does show."""
+        least, most = self.bounds(track)
+        return min(max(self.shown(track), least), most)
+
+    def lack(self, track: str, cost: int) -> str | None:
+        """Says so if the owner cannot pay."""
+        most = self.bounds(track)[1]
+        return (
+            f"it costs {cost}, and {self.game.spec.tracks[track].name} stands at {most}"
+            if cost > most
+            else None
+        )
+
+    def pressed(self, event: Roll | ValueChange | Declaration) -> Reading:
+        if isinstance(event, ValueChange) and event.name in self.base:
+            return [Adjustment(event=event, track=event.name)]
+        return None
+
+    def apply(self, action: Adjustment) -> None:
+        self.changed[action.track] = action.event
+        self.doubt = self.doubt or action.doubt
+
+    def _comes_later(self, track: str) -> bool:
+        least, most = self.bounds(track)
+        return self.shown(track) not in range(least, most + 1) and any(
+            isinstance(event, ValueChange) and event.name == track and event.value in range(least, most + 1)
+            for event in late_bookkeeping(self.referee)
+        )
+
+    def review(self, ended: bool) -> Iterable[Action]:
+        for track in {**self.entries, **self.changed} if ended else ():
+            least, most = self.bounds(track)
+            if not least <= self.shown(track) <= most and not self._comes_later(track):
+                entries = [entry for entry in self.entries.get(track, {}).values() if entry.amount]
+                side = track.partition("-")[0]
+                yield Tally(
+                    event=self.changed.get(track)
+                    or (entries[-1].cause.event if entries else self.referee.event),
+                    side=side if side in self.game.spec.sides else "",
+                    track=track,
+                    least=least,
+                    most=most,
+                    entries=entries,
+                    doubt=self.doubt or self.referee[Reader].doubt,
+                )
+
+    def end_phase(self) -> None:
+        for track in {**self.entries, **self.changed}:
+            if not self._comes_later(track):
+                (least, most), shown = self.bounds(track), self.shown(track)
+                gains = sum(max(0, entry.amount) for entry in self.entries.pop(track, {}).values())
+                owed = self.credit[track] + gains + max(0, least - shown)
+                self.base[track], self.credit[track] = (
+                    shown,
+                    0 if track == VP else max(0, min(owed, most - shown)),
+                )
+                self.changed.pop(track, None)
+        self.doubt = ""
+
+
+@rules.add("tracks.level", on=Tally, sections="Supply VP W4 M3 M7 A8 Aid")
+def tracks_add_up(referee: Referee, tally: Tally) -> Fault:
+    """When a phase ends, each track shows what its gains and costs add up to."""
+    tracks = referee[Tracks]
+    shown, name = tracks.shown(tally.track), referee.game.spec.tracks[tally.track].name
+    causes = listed(f"{entry.amount:+} for {entry.why}" for entry in tally.entries) or "nothing to change it"
+    right = tally.least if shown < tally.least else tally.most
+    return Fault(
+        f"{name} shows {shown}, not {right}: it stood at {tracks.base[tally.track]}, with {causes}",
+        "unverifiable" if shown < tally.least and tally.track != VP else None,
+        tuple(dict.fromkeys(entry.section for entry in tally.entries))
+        or ("VP" if tally.track == VP else "Supply",),
+        rests_on=tuple(basis for entry in tally.entries for basis in entry.rests_on),
+    )
