@@ -58,7 +58,7 @@ Check = Callable[["Referee", A], str | Fault | None]
 class Rule:
     id: str
     summary: str
-    on: type[Action]
+    on: type[Action] | tuple[type[Action], ...]
     check: Check[Any]
     sections: tuple[str, ...]
     verdict: Verdict
@@ -82,7 +82,7 @@ class Rules(list[Rule]):
         self,
         id: str,
         *,
-        on: type[A],
+        on: type[A] | tuple[type[A], ...],
         sections: str = "",
         verdict: Verdict = "illegal",
         rests_on: tuple[Basis, ...] = (),
