@@ -56,9 +56,8 @@ def caveats(game: Game, bases: Sequence[Basis], units: Sequence[Counter], action
                 unit.origins[name] for name in ("steps", *unit.values) if name in unit.origins
             ]
     if "table" in bases and (combat := game.spec.rules.combat):
-        origins["the combat table"] = [
-            cell for row in game.tables[combat.table].origins.values() for cell in row
-        ]
+        tables = [game.tables[id] for id in (combat.table, *combat.other_tables)]
+        origins["the combat table"] = [cell for it in tables for row in it.origins.values() for cell in row]
     kinds = {thing: weakest(found).kind for thing, found in origins.items() if found}
     supplied = [(game.spec.supplied[id], id) for id in bases if id in game.spec.supplied]
     return (

@@ -11,9 +11,9 @@ from gamecore.artspec import COLOUR, FIELD
 from gamecore.combat_table import result, threshold
 from gamecore.faults import Faults, Spot
 from gamecore.game_pictures import picture_fault
-from gamecore.model import Counter, Game, Scenario, turn_numbers
+from gamecore.model import Counter, Game, Scenario, Table, turn_numbers
 from gamecore.origin import parse_origin
-from gamecore.schema import FORMAT, Amounts, Sourced
+from gamecore.schema import FORMAT, Amounts, CombatRules, Sourced
 from gamecore.settings import Keys, Settings
 from gamecore.sheets import Sheet
 from gamecore.stacking import Stacking
@@ -211,7 +211,8 @@ class _SettingsCheck:
                     self.known(("rules", "supply", setting), "side", side, spec.sides)
                     self.known(("rules", "supply", setting), "region", region, spec.regions)
         if combat := rules.combat:
-            self.known(("rules", "combat", "table"), "table", combat.table, spec.tables)
+            for table in (combat.table, *combat.other_tables):
+                self.known(("rules", "combat", "table"), "table", table, spec.tables)
             self.known(("rules", "combat", "dice"), "dice", combat.dice, spec.dice)
             self.known(("rules", "combat", "attack"), "counter value", combat.attack, spec.values)
             self.known(("rules", "combat", "defence"), "counter value", combat.defence, spec.values)
@@ -272,10 +273,13 @@ def _sourced(value: object, keys: Keys) -> Iterator[tuple[Keys, Sourced]]:
 
 
 def check_tables(game: Game, settings: Settings, sheets: dict[str, Sheet]) -> None:
-    combat, faults = game.spec.rules.combat, settings.faults
-    if not combat or combat.table not in sheets or not sheets[combat.table].rows:
-        return
-    sheet, table = sheets[combat.table], game.tables[combat.table]
+    if combat := game.spec.rules.combat:
+        for id in (combat.table, *combat.other_tables):
+            if id in sheets and sheets[id].rows:
+                _check_combat_table(game, combat, sheets[id], game.tables[id], settings.faults)
+
+
+def _check_combat_table(game: Game, combat: CombatRules, sheet: Sheet, table: Table, faults: Faults) -> None:
     top = Spot(sheet.file, 1)
     try:
         thresholds = [threshold(heading, combat.method) for heading in table.columns]

@@ -306,6 +306,8 @@ class Result(Spec, kw_only=True):
 
 class CombatRules(Sourced, kw_only=True):
     table: str = "combat"
+    other_tables: list[str] = []
+    """Of the same form, for a ruleset to choose instead."""
     dice: str = "combat"
     method: Literal["odds", "differential", "percent"] = "odds"
     attack: str = "attack"

@@ -122,7 +122,8 @@ class _Writer:
         ]
 
         def tint(cell: str) -> str:
-            outcome = result(cell, combat) if combat and combat.table == id and cell else None
+            fights = combat and id in (combat.table, *combat.other_tables)
+            outcome = result(cell, combat) if combat and fights and cell else None
             if not outcome:
                 return ""
             attacker, defender = (
