@@ -1,0 +1,18 @@
+"""An attack with all that the players committed to it."""
+
+from enforcement.mechanics.battle import Attack
+from gamecore.hexgrid import Hex, HexSet
+from gamecore.model import Counter
+
+
+class Assault(Attack, kw_only=True):
+    """One with no attackers is an airstrike called in by special forces (17.4)."""
+
+    cities: dict[str, HexSet]
+    """Those that each side may have controlled."""
+    netcentric: bool = False
+    heavy_strike: bool = False
+    naval_roll: int = 0
+    supporters: tuple[Counter, ...] = ()
+    """Airmobile units that help the defence."""
+    corps_support: tuple[tuple[Counter, Hex], ...] = ()

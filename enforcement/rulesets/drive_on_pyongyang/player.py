@@ -1,0 +1,171 @@
+"""Plays Drive on Pyongyang for `simulate`."""
+
+from functools import partial
+
+from enforcement.events import Declaration, Event, Move, StepChange, ValueChange
+from enforcement.rulesets.drive_on_pyongyang.cities import FOE, Cities
+from enforcement.rulesets.drive_on_pyongyang.ledger import TRACK, Ledger
+from enforcement.rulesets.drive_on_pyongyang.movement import Marches
+from enforcement.rulesets.drive_on_pyongyang.options_player import OptionsPlayer
+from enforcement.rulesets.drive_on_pyongyang.reconstitution import Reconstitution
+from enforcement.rulesets.drive_on_pyongyang.sites import Sites, scud_hexes
+from enforcement.rulesets.drive_on_pyongyang.tables import components
+from enforcement.rulesets.drive_on_pyongyang.terms import (
+    COALITION,
+    NATO_DIVISIONS,
+    NORTH,
+    PLA,
+    RESERVE,
+    US,
+    is_airmobile,
+    theatre_of,
+    within,
+)
+from enforcement.rulesets.drive_on_pyongyang.victory import Collapse
+from gamecore.hexgrid import HexSet, hex_set, members
+from gamecore.model import Counter
+
+SETUP_RULES = ("setup.area", "setup.forces", "setup.us", "setup.rok", "setup.nato")
+
+
+class PyongyangPlayer(OptionsPlayer):
+    def activities(self, side: str) -> list[str]:
+        return super().activities(side) if side == NORTH or self.state.phase.side else []
+
+    def play_phase(self) -> None:
+        super().play_phase()
+        for marker in self.referee[Sites].markers:
+            hex = self.state.hex_of(marker)
+            if hex and (within(self.state.occupied[COALITION], hex) or self.table.wants("sites.destroyed")):
+                removal = partial(self.table.push, Move((marker.id,), "out-of-play", actor=COALITION))
+                if self.referee[Sites].may_be_destroyed(hex):
+                    removal()
+                elif self.table.wants("sites.destroyed"):
+                    self.table.plant(removal)
+
+    def goals(self, unit: Counter) -> HexSet:
+        """Cities and sites draw the Coalition, and a garrison stays where it is."""
+        theatre, state = theatre_of(self.game), self.state
+        if not state.hex_of(unit) and unit.faction != PLA:
+            return (theatre.north if unit.side == COALITION else theatre.south) & theatre.front
+        cities = self.referee[Cities].held[FOE[unit.side]]
+        if unit.side == NORTH:
+            return (
+                0
+                if within(theatre.cities, state.hex_of(unit))
+                else state.enemies(NORTH) | cities & theatre.north
+            )
+        sites = hex_set(filter(None, map(state.hex_of, self.referee[Sites].markers)))
+        return self.random.choice([cities, cities, cities | sites, state.enemies(COALITION)])
+
+    def avoids(self, unit: Counter) -> HexSet:
+        return self.referee[Marches].no_landing(unit)
+
+    def do_sites(self, side: str) -> None:
+        markers = [it for it in self.waiting("north-setup") if it.type == "scud"]
+        hexes = self.random.sample(sorted(members(scud_hexes(self.game))), len(markers))
+        self.table.push(*(Move((marker.id,), hex) for marker, hex in zip(markers, hexes, strict=True)))
+
+    def do_setup(self, side: str) -> None:
+        units = [unit for unit in self.waiting(f"{side}-setup") if unit.kind == "unit"]
+        tied = [unit for unit in units if self.state.scenario and unit.id in self.state.scenario.spec.deploy]
+        self.deploy(tied)
+        self.deploy(
+            unit
+            for unit in units
+            if unit not in tied and (unit.id not in NATO_DIVISIONS or self.random.random() < 0.5)
+        )
+        if side == NORTH and self.table.wants("sites.scud"):
+            self.table.plant(
+                partial(self.table.push, Move(("scud-1",), next(members(theatre_of(self.game).pyongyang))))
+            )
+
+    def do_events(self, side: str) -> None:
+        super().do_events(side)
+        for unit in (
+            self.shuffled(self.waiting(RESERVE)[:1] + self.waiting("optional"))
+            if self.table.wants(*SETUP_RULES)
+            else ()
+        ):
+            if unit.kind == "unit" and self.table.wants():
+                self.table.plant(partial(self.deploy, [unit]))
+
+    def do_reconstitute(self, side: str) -> None:
+        self.table.actor = COALITION
+        if self.state.turn in self.referee[Reconstitution].due:
+            called = self.random.random() < 0.2
+            self.table.push(Declaration("reconstitute") if called else self.fights.roll("reconstitution"))
+            self.table.push(ValueChange("next-check", min(self.referee[Reconstitution].due)))
+
+    def movers(self, side: str) -> list[Counter]:
+        """The PLA goes first, and helicopters often stay to fight."""
+        state = self.state
+        ready = (unit for unit in super().movers(side) if state.hex_of(unit) or state.places[unit] == "china")
+        units = [unit for unit in ready if not is_airmobile(unit) or self.random.random() < 0.4]
+        if state.phase.id == "echelon" and not self.table.wants():
+            return [unit for unit in units if unit.type in ("armor", "mechanized")]
+        return sorted(units, key=lambda unit: unit.faction != PLA)
+
+    def do_move(self, side: str) -> None:
+        self.reinforce(side)
+        if side == COALITION and self.random.random() < 0.3:
+            self._break_down()
+        super().do_move(side)
+
+    def march(self, unit: Counter) -> None:
+        """Armor is often kept for the echelon phase."""
+        kept = unit.side == NORTH and unit.type == "armor" and self.state.phase.id != "echelon"
+        if not (kept and self.random.random() < 0.5) and not self.lift(unit):
+            super().march(unit)
+
+    def _break_down(self) -> None:
+        state = self.state
+        for division in self.shuffled(state.units(COALITION)):
+            hex, parts = state.hex_of(division) or 0, components(self.game, division.type)
+            if (
+                division.faction == US
+                and division.size == "division"
+                and state.stacks[hex] == (division,)
+                and not state.losses[division]
+            ):
+                spare = self.waiting(RESERVE)
+                brigades = [
+                    it
+                    for type, count in parts.items()
+                    for it in [it for it in spare if it.type == type and it.size != "division"][:count]
+                ]
+                if brigades and len(brigades) == parts.total():
+                    swap = [
+                        Move((division.id,), RESERVE),
+                        *(Move((brigade.id,), hex) for brigade in brigades),
+                    ]
+                    if not (
+                        self.table.wants("reorganize.components")
+                        and self.table.plant(partial(self.table.push, *swap[:-1]))
+                    ):
+                        self.table.push(*swap)
+                    return
+
+    def do_recover(self, side: str) -> None:
+        for unit in self.shuffled(self.state.units(COALITION)):
+            if self.state.losses[unit]:
+                self.table.offer(StepChange(unit.id, 0))
+
+    def do_close(self, side: str) -> None:
+        table, ledger = self.table, self.referee[Ledger]
+        account = ledger.whole_turn()
+        points = max(
+            0, ledger.balance.high - account.cost([self.throw("mepp") for _ in range(account.due().low)]).low
+        )
+        # The track is judged in the next turn, so that must be sure to come.
+        cheats = (
+            table.wants("mepps.track") and self.state.turn < 4 and not self.events.uses("nuclear-weapons")
+        )
+        table.push(ValueChange(TRACK, points + cheats))
+        table.foul_step = len(table.events) if cheats else table.foul_step
+        if self.referee[Collapse].chances().low:
+            self.table.push(self.fights.roll("victory"))
+        self.tidy_up()
+
+    def reckless_event(self) -> Event:
+        return Declaration("reconstitute") if self.random.random() < 0.03 else super().reckless_event()

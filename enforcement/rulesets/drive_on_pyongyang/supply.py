@@ -1,0 +1,113 @@
+"""Coalition supply (8)."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from enforcement.mechanics.battle import Attack
+from enforcement.mechanics.movement import March
+from enforcement.mechanics.supply import Supplied, Supply
+from enforcement.rules import Action, Rules
+from enforcement.rulesets.drive_on_pyongyang.cities import Cities
+from enforcement.rulesets.drive_on_pyongyang.nuclear import Nuclear
+from enforcement.rulesets.drive_on_pyongyang.terms import (
+    ANY_HEXSIDE,
+    COALITION,
+    NORTH,
+    PLA,
+    ROK,
+    theatre_of,
+    within,
+)
+from gamecore.hexgrid import Hex, HexSet
+from gamecore.model import Counter
+
+if TYPE_CHECKING:
+    from enforcement.referee import Referee
+
+rules = Rules()
+
+
+class Airlift(Action):
+    """An air supply marker that has been placed for a second time in a turn."""
+
+
+class Lines(Supply):
+    watches = (March, Attack)
+
+    def __init__(self, referee: Referee) -> None:
+        super().__init__(referee)
+        self.theatre = theatre_of(self.game)
+        self.markers = self.game.counters["air-supply"], self.game.counters["pla-air-supply"]
+        self._floods: dict[tuple[HexSet, HexSet, bool], HexSet] = {}
+        self._new_turn()
+
+    def _new_turn(self) -> None:
+        self._left = {marker: self.state.hex_of(marker) for marker in self.markers}
+        """A marker left over from the last turn may stay, or be placed afresh."""
+        self._placed: dict[Counter, Hex] = {}
+
+    def begin_phase(self) -> None:
+        if self.state.phase.id == "opening":
+            self._new_turn()
+        self._floods.clear()
+        self._barred_at_start = self._barred(self.referee[Cities].certain(NORTH, self.theatre.cities))
+
+    def _barred(self, cities: HexSet) -> HexSet:
+        closed = 0 if self.state.option("china-joins") else self.theatre.red_row
+        return self.state.occupied[NORTH] | cities & ~self.referee[Nuclear].ruins | closed
+
+    def _traces(self, unit: Counter, hex: Hex, barred: HexSet) -> bool:
+        ground, key = self.state.ground, (self.theatre.sources(unit), barred, unit.type == "marine")
+        if key not in self._floods:
+            self._floods[key] = ground.flood(
+                key[0], ground.land & ~barred, ANY_HEXSIDE if key[2] else "supply"
+            )
+        return bool(self._floods[key] >> hex & 1)
+
+    def began_overland(self, unit: Counter) -> bool:
+        """Whether a unit that has not moved had a line as the phase began."""
+        hex = self.state.hex_of(unit)
+        return bool(hex and self._traces(unit, hex, self._barred_at_start))
+
+    def is_overland(self, unit: Counter) -> bool:
+        hex, cities = self.state.hex_of(unit), self.referee[Cities].certain(NORTH, self.theatre.cities)
+        return bool(hex and self._traces(unit, hex, self._barred(cities)))
+
+    def local(self, unit: Counter) -> HexSet:
+        """Where the unit needs no line."""
+        theatre, airlift = self.theatre, self.state.hex_of(self.markers[unit.faction == PLA])
+        hexes = 1 << airlift if airlift else 0
+        if unit.faction == ROK:
+            hexes |= theatre.south & theatre.cities & ~self.referee[Nuclear].ruins
+        return (
+            theatre.everywhere
+            if unit.type == "guerrilla"
+            else hexes | theatre.coast * (unit.type == "marine")
+        )
+
+    def status(self, unit: Counter) -> Supplied:
+        hex = self.state.hex_of(unit)
+        if unit.side != COALITION or not hex:
+            return Supplied.LINE
+        if self._traces(unit, hex, self._barred(self.referee[Cities].held[NORTH])):
+            return Supplied.LINE
+        if within(self.local(unit), hex):
+            return Supplied.LOCALLY
+        return Supplied.PERHAPS if self.is_overland(unit) else Supplied.NO
+
+    def apply(self, action: March | Attack) -> None:
+        for marker in self.markers:
+            hex = self.state.hex_of(marker)
+            if hex and hex != self._placed.get(marker, self._left[marker]):
+                if first := self._placed.get(marker):
+                    self.referee.report(
+                        Airlift(event=action.event, units=(marker,), places=(first, hex), side=COALITION)
+                    )
+                self._placed[marker] = hex
+
+
+@rules.add("supply.air", on=Airlift, sections="8.8")
+def stays_for_the_turn(referee: Referee, airlift: Airlift) -> str:
+    """An air supply marker serves one hex a turn."""
+    return "once placed, it stays for the rest of the turn"
