@@ -1,0 +1,311 @@
+"""Air power: points, bases and missions (2.6.2, 3.6, 11.0 to 11.9, 15.6, 15.7 and the sortie reductions)."""
+
+from __future__ import annotations
+
+import math
+from collections import Counter as Tally
+from collections.abc import Iterable, Sequence
+from fractions import Fraction
+from typing import TYPE_CHECKING
+
+from enforcement.events import Declaration, Move, ValueChange
+from enforcement.rules import Action, Fault, Procedure, Rules
+from enforcement.rulesets.next_war_korea.arrivals import Arrival
+from enforcement.rulesets.next_war_korea.politics import Politics
+from enforcement.rulesets.next_war_korea.support import Supports
+from enforcement.rulesets.next_war_korea.terms import ALLIED, ENEMY, NON_ALLIED, SEA_BOXES, text
+from enforcement.rulesets.next_war_korea.theatre import Theatre, within
+from enforcement.wording import listed, names
+from gamecore.model import Counter
+
+if TYPE_CHECKING:
+    from enforcement.referee import Referee
+
+BASES = {
+    "usaf": ("rok-air", "japan-air", "guam-air"),
+    "usn": ("carrier-air",),
+    "usmc": ("rok-air", "japan-air", "carrier-air"),
+    "cw": ("rok-air", "japan-air"),
+    "jp": ("japan-air",),
+    "rok": ("rok-air",),
+    "dprk": ("dprk-air",),
+    "prc": ("prc-air", "dprk-air"),
+    "ru": ("ru-air", "dprk-air"),
+}
+REFUGES = {"rok": ("japan-air",), "dprk": ("prc-air", "ru-air")}
+AREAS_FROM_KOREA = {"rok-air": 0, "dprk-air": 0, "guam-air": 2}
+"""Every other base is 1 away."""
+RANGES = "SMLU"
+GROUNDED = {"strategic-surprise": Fraction(1, 2), "tactical-surprise": Fraction(1, 4)}
+LAST_AIR_TURN = 4
+
+rules = Rules()
+
+
+class Rebasing(Action):
+    """`places` are where from and where to."""
+
+
+class Mission(Action):
+    kind: str
+
+
+class AirPoints(Action):
+    """A side's track was raised."""
+
+    points: int
+
+
+class Awacs(Action):
+    advantage: int
+
+
+class Readiness(Action):
+    """The Allied aircraft as the first strike phase ends."""
+
+
+class AirWar(Procedure):
+    reads = (Move, Declaration, ValueChange)
+
+    def __init__(self, referee: Referee) -> None:
+        super().__init__(referee)
+        self.theatre = referee[Theatre]
+        self.aircraft = [*self.theatre.of_type["aircraft"], *self.theatre.of_type["bomber"]]
+
+    def read(self, event: Move | Declaration | ValueChange) -> Sequence[Action] | None:
+        state = self.state
+        if isinstance(event, ValueChange):
+            side, points = event.name.removeprefix("air-"), event.value
+            if side in ENEMY and int(points) > int(state.variables[event.name]):
+                return [AirPoints(event=event, side=side, points=int(points))]
+            return (
+                [Awacs(event=event, side=NON_ALLIED, advantage=-int(points))]
+                if event.name == "awacs"
+                else None
+            )
+        units = tuple([self.game.counters[id] for id in event.units])
+        if isinstance(event, Declaration):
+            kind = {"mission": event.choice, "weasel": "weasel"}.get(event.command)
+            return [Mission(event=event, units=units, side=units[0].side, kind=kind)] if kind else None
+        if event.to is None or state.is_grave(event.to) or self.referee.units_in(event):
+            return None
+        flying = ((unit, state.origin_of(unit)) for unit in units if "model" in unit.values)
+        return [
+            Rebasing(event=event, units=(unit,), places=(start, event.to), side=unit.side)
+            for unit, start in flying
+            if start and start != event.to
+        ] or None
+
+    def review(self, ended: bool) -> Iterable[Action]:
+        if ended and self.state.phase.id == "air-naval" and self.theatre.advanced:
+            yield Readiness(event=self.referee.event, side=ALLIED)
+
+    def is_ready(self, unit: Counter) -> bool:
+        return not self.state.statuses[unit] & {"flown", "aborted"}
+
+    def most_points(self, side: str) -> int:
+        """What the best roll could give."""
+        theatre, state, politics = self.theatre, self.state, self.referee[Politics]
+        table, allied = self.game.tables["air-points"], side == ALLIED
+        turn = state.turn + (state.phase.id == "reinforcement")
+        cells = dict(zip(map(int, table.columns), table.rows["0"], strict=True))
+        swapped = theatre.section == "16.1.7" and turn <= 2
+        points = int(cells[max(first for first in cells if first <= turn)].split("/")[allied != swapped])
+        if fixed := theatre.terms.get("Air points", "").split():
+            points = max(int(fixed[min(turn, len(fixed)) - 1].split("/")[allied]), math.ceil(points / 3))
+        else:
+            carriers = sum(
+                it.side == side and state.places.get(it) in SEA_BOXES for it in theatre.of_type["carrier"]
+            )
+            points += carriers * (1 + allied)
+            if not allied and politics.patron_level():
+                points += int(cells[2].split("/")[0])
+            if theatre.section == "16.1.7" and politics.level("prc"):
+                points += 4 if allied else 6
+        if not allied and turn > LAST_AIR_TURN and theatre.uses("last-gasp") and not politics.patron_level():
+            return 0
+        return points if turn > state.turn else math.ceil(points * self._share(side))
+
+    def _share(self, side: str) -> Fraction:
+        """What the weather leaves (11.1)."""
+        theatre = self.theatre
+        storm, short = theatre.is_weather("storm"), "Area" in theatre.terms
+        if side == ALLIED:
+            return Fraction(1, 2 if storm and short else 1)
+        limited = self.referee[Politics].patron_level() >= 3
+        if storm:
+            return Fraction(limited, 4)
+        return Fraction(1, (2 if limited else 4) if theatre.is_weather("overcast") and not short else 1)
+
+    def busan_is_cut_off(self) -> bool:
+        """Whether no line clear of the enemy joins Busan to a city of the ROK."""
+        state, sites = self.state, self.theatre.sites
+        barred = state.enemies(ALLIED) | self.theatre.enemy_zones(ALLIED) & ~state.occupied[ALLIED]
+        net = state.ground.flood(
+            self.game.board.regions["busan-roads"], state.ground.land & ~barred, "supply"
+        )
+        return (
+            self.theatre.uses("nuclear-strike")
+            or not net & (sites.of["city"] | sites.urban) & sites.home[ALLIED]
+        )
+
+
+def _service(unit: Counter) -> str:
+    return next(word for word in BASES if word in unit.words)
+
+
+@rules.add("air.base", on=(Rebasing, Arrival), sections="11.4 11.5 3.6.2 7.2.1 15.13")
+def uses_its_own_bases(referee: Referee, action: Action) -> Fault | None:
+    """An aircraft is based only where its nation and service may be."""
+    unit, end, game = action.units[0], action.places[-1], referee.game
+    if "air" not in unit.words or referee.state.is_grave(end) or end == "spares":
+        return None
+    bases = ("carrier-air",) if unit.label == "J-15" else BASES[_service(unit)]
+    if end in bases:
+        return None
+    if end in REFUGES.get(unit.faction, ()):
+        return Fault(
+            "it may go there only if all its country's airfields are out of action",
+            "unverifiable",
+            ("11.8.1",),
+        )
+    return Fault(f"it can be based only in {listed(map(game.place_name, bases), 'or')}", sections=("11.4",))
+
+
+@rules.add("air.rebase", on=Rebasing, sections="11.5")
+def rebases_in_reorganization(referee: Referee, rebasing: Rebasing) -> str | Fault | None:
+    """Aircraft change bases in the reorganization phase, or before play."""
+    phase = referee.state.phase
+    if "air" not in rebasing.units[0].words or phase.id in ("reorganization", "pre-game"):
+        return None
+    if "move" in phase.does or "attack" in phase.does:
+        return "aircraft rebase only in the reorganization phase"
+    return Fault(
+        "it changed bases outside the reorganization phase, which damage to bases can force", "unverifiable"
+    )
+
+
+@rules.add("air.helicopter", on=Rebasing, sections="5.6.3.1", rests_on=("map",))
+def lands_at_an_airfield(referee: Referee, rebasing: Rebasing) -> str | Fault | None:
+    """A helicopter from Japan lands at a working airbase or airfield."""
+    theatre, (start, end) = referee[Theatre], rebasing.places
+    if rebasing.units[0].type != "helicopter" or not isinstance(end, int):
+        return None
+    if within(theatre.sites.runways & ~theatre.marked("damage"), end):
+        return None
+    return Fault("the hex has no working airbase or airfield", None if start == "japan" else "unverifiable")
+
+
+@rules.add("air.range", on=Mission, sections="11.2 11.2.1 11.2.2", rests_on=("areas",))
+def is_in_range(referee: Referee, mission: Mission) -> str | None:
+    """An aircraft flies over Korea only from a base that its range allows."""
+    for unit in mission.units:
+        base = str(referee.state.places.get(unit))
+        if "air" not in unit.words:
+            continue
+        if not base.endswith("-air"):
+            return f"{unit.name} is not at an air base"
+        # The sea boxes that air superiority must reach lie between Korea and its neighbours.
+        if RANGES.index(text(unit, "reach")) < AREAS_FROM_KOREA.get(base, 1):
+            return f"{unit.name} cannot reach Korea from {referee.game.place_name(base)}"
+    return None
+
+
+@rules.add("air.coordination", on=Mission, sections="11.3")
+def flies_with_friends(referee: Referee, mission: Mission) -> str | None:
+    """Non-Allied aircraft of one ground attack share a base. Allied nations mix only around a US unit."""
+    if mission.kind not in ("strike", "close-support"):
+        return None
+    if mission.side == NON_ALLIED:
+        apart = len({referee.state.places.get(unit) for unit in mission.units}) > 1
+        return "they fly from different bases" if apart else None
+    nations = {unit.faction for unit in mission.units}
+    return (
+        "different nations fly together only with a US unit"
+        if len(nations) > 1 and "us" not in nations
+        else None
+    )
+
+
+@rules.add("air.close-support", on=Mission, sections="11.6 15.7 15.7.1")
+def supports_its_own_troops(referee: Referee, mission: Mission) -> Fault | None:
+    """Japan, and every nation under option 15.7, flies close support only for its own troops."""
+    theatre = referee[Theatre]
+    if mission.kind != "close-support":
+        return None
+    if theatre.uses("prc-support") and sum(unit.faction == "prc" for unit in mission.units) > 1:
+        return Fault("only one PRC aircraft may support a battle", sections=("15.7.1",))
+    nations = {unit.faction for unit in referee[Supports].engaged(mission.side)}
+    bound = (unit for unit in mission.units if unit.faction == "jp" or theatre.uses("own-support"))
+    if not (strangers := [unit for unit in bound if unit.faction not in nations]):
+        return None
+    sections = ("11.6" if strangers[0].faction == "jp" else "15.7",)
+    if not nations:
+        return Fault(
+            "the battle was not declared first, so the log does not show whom it supports",
+            "unverifiable",
+            sections,
+        )
+    return Fault(f"no troops of the nation of {names(strangers)} are in the battle", sections=sections)
+
+
+@rules.add("air.weasel", on=Mission, sections="15.6")
+def needs_its_missiles(referee: Referee, mission: Mission) -> str | None:
+    """An AH-1Z makes a Wild Weasel strike only under option 15.6."""
+    cobra = mission.kind == "weasel" and any(unit.type == "helicopter" for unit in mission.units)
+    return (
+        "the optional rule for AH-1Z strikes is not in force"
+        if cobra and not referee[Theatre].uses("ah-1z-weasel")
+        else None
+    )
+
+
+@rules.add("air.first-turn", on=Mission, sections="16.2.6")
+def stays_in_japan(referee: Referee, mission: Mission) -> str | None:
+    """In Tactical Surprise nothing flies from Japan on turn 1."""
+    state = referee.state
+    grounded = state.turn == 1 and referee[Theatre].scenario == "tactical-surprise"
+    return (
+        "nothing flies from Japan on turn 1"
+        if grounded and "japan-air" in map(state.places.get, mission.units)
+        else None
+    )
+
+
+@rules.add("air.sorties", on=Readiness, sections="16.2.5 16.2.6 2.6.2", verdict="irregular")
+def is_marked_flown(referee: Referee, readiness: Readiness) -> Fault | None:
+    """Surprise grounds a share of each Allied type, and losing Busan half of the US strike aircraft."""
+    air, theatre, state = referee[AirWar], referee[Theatre], referee.state
+    based = [it for it in air.aircraft if it.side == ALLIED and str(state.places.get(it)).endswith("-air")]
+    if state.turn == 1 and (share := GROUNDED.get(theatre.scenario)):
+        caught = [it for it in based if it.faction == "rok" or theatre.scenario == "strategic-surprise"]
+        caught = [it for it in caught if state.places[it] != "guam-air"]
+        idle = Tally(it.label for it in caught if not air.is_ready(it))
+        for model, count in Tally(it.label for it in caught).items():
+            if idle[model] < (due := math.ceil(count * share)):
+                return Fault(
+                    f"{due} of the {count} {model} units should be marked Flown", sections=(theatre.section,)
+                )
+    strikers = [it for it in based if it.faction == "us" and "strike" in it.words]
+    ready = sum(state.places[it] == "rok-air" and air.is_ready(it) for it in strikers)
+    if 2 * ready > len(strikers) and air.busan_is_cut_off():
+        return Fault(
+            "Busan is cut off, so half of the US strike aircraft should be Flown or in Japan",
+            sections=("2.6.2",),
+        )
+    return None
+
+
+@rules.add("air.points", on=AirPoints, sections="11.1 15.15 16.1")
+def takes_its_air_points(referee: Referee, taken: AirPoints) -> Fault | None:
+    """A side takes no more air points than its scenario, the best roll and the weather allow."""
+    most = referee[AirWar].most_points(taken.side)
+    message = f"the side took {taken.points} air points, and can have at most {most}"
+    return Fault(message, sections=(referee[Theatre].section, "11.1")) if taken.points > most else None
+
+
+@rules.add("air.awacs", on=Awacs, sections="11.9")
+def has_a_patron_aloft(referee: Referee, awacs: Awacs) -> str | None:
+    """The non-Allied side has an AWACS advantage only with China or Russia at level 2 or more."""
+    alone = awacs.advantage > 0 and referee[Politics].patron_level() < 2
+    return "an AWACS advantage needs China or Russia at level 2 or more" if alone else None

@@ -1,0 +1,190 @@
+"""Set-up, reinforcements and reserves. Players may shuffle them, so only where they leave them is judged."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from typing import TYPE_CHECKING, ClassVar
+
+from enforcement.events import Move
+from enforcement.mechanics.setup import UNFINISHED
+from enforcement.rules import Action, Procedure
+from enforcement.rulesets.next_war_korea.exchanges import SPARES, twin
+from enforcement.rulesets.next_war_korea.politics import Politics
+from enforcement.rulesets.next_war_korea.terms import row, schedule, text
+from enforcement.rulesets.next_war_korea.theatre import Theatre
+from gamecore.model import Counter, Place, Placement
+
+if TYPE_CHECKING:
+    from enforcement.referee import Referee
+
+CUPS = {
+    "pmtu-reserves": "pmtu",
+    "red-guards": "red-guard",
+    "mobile-reserves": "mobile-reserve",
+    "home-reserves": "home-reserve",
+}
+RANDOM_PACKETS = tuple("JKLMNOPQRSTUV")
+NEVER = 99
+
+
+class Entering(Action):
+    """A drag that brings a counter into play, or adjusts where it came in."""
+
+    counted: ClassVar[bool] = True
+
+    source: Place
+
+
+class Arrival(Action):
+    """Where such a counter stands as the phase ends."""
+
+    source: Place
+
+    @property
+    def unit(self) -> Counter:
+        return self.units[0]
+
+
+def is_force(counter: Counter) -> bool:
+    """A ground unit, aircraft, helicopter or ship."""
+    return counter.kind == "unit" or "ratings" in counter.values
+
+
+class Arrivals(Procedure):
+    reads = (Move,)
+    watches = (Entering,)
+
+    def __init__(self, referee: Referee) -> None:
+        super().__init__(referee)
+        self.theatre = referee[Theatre]
+        placements = self.state.scenario.placements if self.state.scenario else ()
+        self.planned: dict[Counter, Placement] = {self.game.counters[it.counter]: it for it in placements}
+        self.rushed = "Area" in self.theatre.terms or self.theatre.scenario == "they-did-what-short"
+        """Whether reinforcements march on during a movement phase, as in the short scenarios."""
+        self.waiting_boxes = {
+            id for id, box in self.game.spec.boxes.items() if box.kind in ("waiting", "cup")
+        }
+
+    def begin_phase(self) -> None:
+        self.entered: dict[Counter, Entering] = {}
+
+    def is_waiting(self, counter: Counter) -> bool:
+        return self.state.places.get(counter, SPARES) in self.waiting_boxes
+
+    def read(self, event: Move) -> Sequence[Action] | None:
+        state, actions = self.state, []
+        setting_up = "setup" in state.phase.does
+        for counter in map(self.game.counters.__getitem__, event.units):
+            earlier = self.entered.get(counter)
+            source = earlier.source if earlier else state.origin_of(counter)
+            waiting = source in self.waiting_boxes
+            if source is None or not (waiting or setting_up) or not is_force(counter):
+                continue
+            if (
+                self.rushed
+                and counter.kind == "unit"
+                and "move" in state.phase.does
+                and not str(source).endswith("setup")
+            ):
+                continue
+            activity = "" if earlier else self._activity(counter, source, event.to)
+            places = () if event.to is None else (event.to,)
+            actions.append(
+                Entering(
+                    event=event,
+                    units=(counter,),
+                    places=places,
+                    side=counter.side,
+                    activity=activity,
+                    source=source,
+                )
+            )
+        return actions or None
+
+    def _activity(self, counter: Counter, source: Place, to: Place | None) -> str:
+        roused = counter.faction == "jp" and (
+            self.referee[Politics].japan_is_roused() or self.state.start.has_past
+        )
+        if roused or to is None or to in self.waiting_boxes or self.state.is_grave(to):
+            return ""
+        if "setup" in self.state.phase.does:
+            return "" if "air" in counter.words else "setup"
+        return "reinforce" if not str(source).endswith("setup") or self.state.turn > 1 else "setup"
+
+    def apply(self, action: Entering) -> None:
+        earlier = self.entered.get(action.units[0])
+        action.fouled |= bool(earlier and earlier.fouled)
+        self.entered[action.units[0]] = action
+
+    def review(self, ended: bool) -> Iterable[Action]:
+        for counter, it in self.entered.items():
+            place = self.state.places.get(counter)
+            if place and place != it.source and not it.fouled and not self.is_waiting(counter):
+                doubt = "" if ended else UNFINISHED
+                yield Arrival(
+                    event=it.event,
+                    units=it.units,
+                    places=(place,),
+                    side=it.side,
+                    source=it.source,
+                    doubt=doubt,
+                )
+
+    def scheduled(self, counter: Counter) -> int:
+        """The turn on which the scenario brings a counter in."""
+        other = twin(self.game, counter)
+        plan = self.planned.get(other if other and counter.id.endswith("-mot") else counter)
+        if not plan:
+            return NEVER
+        provoked = self.referee[Politics].provoked
+        if provoked and counter.faction == "prc" and not self.theatre.advanced:
+            return provoked + plan.arrives - 1
+        if provoked and counter.faction in ("jp", "cw") and not self.theatre.advanced:
+            return min(plan.arrives, provoked + 1)
+        return plan.arrives
+
+    def peers(self, counter: Counter) -> list[Counter]:
+        """The counters that may stand in for one another, being drawn at random or alike (3.5, 15.14)."""
+        if "ratings" in counter.values:
+            key = counter.words - {counter.id}, counter.label
+            return [it for it in self.planned if (it.words - {it.id}, it.label) == key]
+        if self.theatre.uses("random-bcts"):
+            drawn = [
+                it for it in self.planned if "us-army" in it.words and text(it, "packet") in RANDOM_PACKETS
+            ]
+            if counter in drawn:
+                return [
+                    it for it in drawn if it.kind == "unit" and (it.type == "hq") == (counter.type == "hq")
+                ]
+        return [counter]
+
+    def rank(self, counter: Counter, group: Iterable[Counter]) -> int:
+        """How many of a group were in play before this one came."""
+        order: dict[Counter, int] = defaultdict(lambda: -1, {it: at for at, it in enumerate(self.entered)})
+        return sum(not self.is_waiting(it) and order[it] < order[counter] for it in group)
+
+    def due(self, counter: Counter) -> int:
+        """The first turn on which it may come, given those of its kind that already have."""
+        theatre, peers = self.theatre, self.peers(counter)
+        if counter.faction == "jp" and self.referee[Politics].japan_is_roused():
+            return 0
+        if counter.type == "hq" and counter.faction == "rok":
+            corps = (
+                it
+                for it in self.planned
+                if it.faction == "rok" and text(it, "formation") == text(counter, "formation")
+            )
+            if any(it is not counter and not self.is_waiting(it) for it in corps):
+                return 0
+        drawn = theatre.uses("random-bcts") and text(counter, "packet") in RANDOM_PACKETS
+        if drawn and "us-army" in counter.words and counter.type in ("hq", "helicopter"):
+            return min(self.scheduled(it) for it in self.planned if text(it, "packet") == RANDOM_PACKETS[0])
+        turns = sorted(map(self.scheduled, peers)) or [NEVER]
+        return turns[min(self.rank(counter, peers), len(turns) - 1)]
+
+    def draws(self, cup: str) -> int:
+        """How many units may have come out of a cup by now."""
+        turns = schedule(row(self.game, "arrivals", self.theatre.scenario).get(CUPS[cup], ""))
+        now = self.state.turn - self.theatre.before_play()
+        return sum(NEVER if count == "all" else int(count) for turn, count in turns.items() if turn <= now)

@@ -1,0 +1,78 @@
+"""Who may attack, and the findings on a battle that the common rules do not word."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from enforcement.mechanics.battle import Aftermath, Attack, Toll, Unclear
+from enforcement.mechanics.combat import Combat, Declaring
+from enforcement.mechanics.dice import SurplusRoll
+from enforcement.rules import Fault, Rules
+from enforcement.rulesets.next_war_korea.odds import Columns
+from enforcement.rulesets.next_war_korea.results import OUTPOST, SERIES, SeriesResults
+from enforcement.rulesets.next_war_korea.terms import SEA_BOXES, is_armored
+from enforcement.rulesets.next_war_korea.theatre import Theatre, within
+from enforcement.wording import names
+
+if TYPE_CHECKING:
+    from enforcement.referee import Referee
+
+rules = Rules()
+
+
+class Battles(Combat):
+    def attack(self, attack: Attack) -> Attack:
+        """Units at sea may assault a shore, and those on an off-map line the hex at its end (5.6.2.1)."""
+        regions, places = self.game.board.regions, self.state.places
+        lines = [box for box in ("busan", "hamhung") if within(regions[f"{box}-roads"], attack.target)]
+        attack.remote = frozenset(unit for unit in attack.units if places[unit] in (*SEA_BOXES, *lines))
+        return attack
+
+    def apply(self, action: Declaring | Attack | Unclear | SurplusRoll | Toll) -> None:
+        super().apply(action)
+        if isinstance(action, Attack) and (battle := self.battles[-1]).readings:
+            units, why = (*action.units, *action.opponents), ""
+            if self.referee[Theatre].advanced:
+                why = "HQs and artillery change an advanced battle in ways that are not checked"
+            elif any("unsupplied" in self.state.statuses[unit] for unit in units):
+                why = "the effect of supply is in the series rules"
+            self.referee[SeriesResults].excuses[battle] = self.referee[Columns].lenient_readings(action), why
+
+
+@rules.add("combat.mountain", on=Attack, sections="Series-Terrain", rests_on=("map",))
+def keeps_armor_to_the_road(referee: Referee, attack: Attack) -> str | None:
+    """Armor and mechanized units attack a mountain hex only along a road."""
+    sites, state = referee[Theatre].sites, referee.state
+    if not within(sites.mountain, attack.target):
+        return None
+    heavy = (unit for unit in attack.units if is_armored(unit) and state.hex_of(unit) in attack.fronts)
+    stuck = [unit for unit in heavy if (state.hex_of(unit), attack.target) not in sites.roads]
+    return f"{names(stuck)} cannot attack a mountain hex except along a road" if stuck else None
+
+
+@rules.add("series.assault", on=Attack, sections="Series-Naval 2.8 5.6.2.1", verdict="unverifiable")
+def is_fought_on_the_map(referee: Referee, attack: Attack) -> str | None:
+    """An attack from the sea or from an off-map line is not worked out."""
+    return "it attacks from off the map, so its results are accepted as played" if attack.remote else None
+
+
+@rules.add("combat.outpost", on=Aftermath, sections="2.2.1")
+def loses_the_outpost_first(referee: Referee, aftermath: Aftermath) -> str | None:
+    """A combat outpost takes the first loss, and never retreats."""
+    return aftermath.problem if aftermath.part == OUTPOST else None
+
+
+@rules.add(
+    "series.combat",
+    on=Aftermath,
+    sections="Series-Combat",
+    verdict="unverifiable",
+    rests_on=("combat", "table"),
+)
+def may_follow_the_series_rules(referee: Referee, aftermath: Aftermath) -> Fault | None:
+    """Results that differ from the table in a way that the series rules might allow are only noted."""
+    if aftermath.part != SERIES:
+        return None
+    return Fault(
+        f"{aftermath.problem}; the battle was {referee[Columns].explain(aftermath.battle.readings[0])}"
+    )

@@ -1,0 +1,291 @@
+"""Ground movement (2.1, 2.2, 5.6, 6.2.4, 15.1, 15.10, 15.15 and the terrain chart)."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterable, Sequence
+from typing import TYPE_CHECKING
+
+from enforcement.events import Move
+from enforcement.ground import Costs
+from enforcement.mechanics.control import Control
+from enforcement.mechanics.movement import Leg, March, Movement, Pace, Unmarch
+from enforcement.mechanics.movement_rules import route_if
+from enforcement.mechanics.paths import Barriers, Paths, search
+from enforcement.mechanics.supply import Supplied
+from enforcement.rules import Action, Rules
+from enforcement.rulesets.next_war_korea import special_rules
+from enforcement.rulesets.next_war_korea.bounds import closed_to
+from enforcement.rulesets.next_war_korea.chemicals import Chemicals
+from enforcement.rulesets.next_war_korea.going import ALL_POINTS, Going, Hindrances, among_refugees, in_winter
+from enforcement.rulesets.next_war_korea.terms import ALLIED, ENEMY, NON_ALLIED, on_foot
+from enforcement.rulesets.next_war_korea.theatre import Theatre, within
+from enforcement.rulesets.next_war_korea.transport import Transports
+from enforcement.rulesets.next_war_korea.tunnels import Tunnels
+from gamecore.amounts import Number, shown
+from gamecore.hexgrid import Hex, HexSet, hex_set, members
+from gamecore.model import Counter, Place
+from gamecore.schema import Gate
+
+if TYPE_CHECKING:
+    from enforcement.referee import Referee
+
+DMZ_TOLL, CHEMICAL_TOLL, HOVERCRAFT_COST = 1, 2, 3
+HOVERCRAFT_BRIGADES = 2
+ELITE = 6
+LAST_GASP_TURN = 3
+
+rules = Rules()
+
+
+class Marches(Movement):
+    def __init__(self, referee: Referee) -> None:
+        super().__init__(referee)
+        self.theatre = referee[Theatre]
+        self.lines: dict[tuple[Place | None, Place | None], int] = {}
+        """The length in hexes of each off-map line, both ways round."""
+        for ends, (length,) in self.game.tables["lines"].rows.items():
+            a, b = map(self.game.place, ends.split())
+            self.lines[a, b] = self.lines[b, a] = int(length)
+        self.has_moved: set[Counter] = set()
+        sites = self.theatre.sites
+        self._forts = {side: sites.of["dmz"] & sites.home[ENEMY[side]] for side in ENEMY}
+        self._goings: dict[tuple[object, ...], Going] = {}
+
+    def begin_phase(self) -> None:
+        super().begin_phase()
+        for side, occupied in self.state.occupied.items():
+            self._breach(side, occupied)
+        self._gassed = self.referee[Chemicals].hexes()
+
+    def _breach(self, side: str, hexes: HexSet) -> bool:
+        """Notes enemy fortifications that the side has entered. Returns whether any is new."""
+        if not self._forts[side] & hexes:
+            return False
+        self._forts[side] &= ~hexes
+        for key, going in self._goings.items():
+            if key[0] == side:
+                going.fortify(self._forts[side])
+        return True
+
+    def penalty(self, unit: Counter) -> Number:
+        state, theatre = self.state, self.theatre
+        points = theatre.value(unit, "movement")
+        starved = unit.faction == "dprk" and not on_foot(unit) and state.turn >= LAST_GASP_TURN
+        halved = starved and not theatre.advanced and theatre.uses("last-gasp")
+        if halved or (state.phase.id == "pre-game" and theatre.scenario == "tactical-surprise"):
+            points = math.ceil(points / 2)
+        if unit not in self.has_moved:
+            points -= special_rules.late_start(self.referee, unit)
+        return unit.value("movement", state.losses[unit]) - points
+
+    def paces(self, unit: Counter, supplied: Supplied, penalty: Number | None = None) -> Sequence[Pace]:
+        return [
+            pace._replace(costs=self._going(unit, pace)) for pace in super().paces(unit, supplied, penalty)
+        ]
+
+    def _going(self, unit: Counter, pace: Pace) -> Going:
+        state, theatre, scale = self.state, self.theatre, self.ground.scale
+        winter, opening = "winter" in pace.conditions, state.turn == 1 and not theatre.before_play()
+        gassed = 0 if unit.faction == "us" else self._gassed
+        # The invader's hardship lasts two turns; the defender's is worse, and then the same for two more.
+        crowding = (
+            (state.turn <= 2) + (state.turn <= 4 and unit.side == ALLIED) if theatre.uses("refugees") else 0
+        )
+        shore = state.hex_of(unit) if self.has_hovercraft(unit) else None
+        key = unit.side, id(pace.costs), winter, opening, gassed, crowding, shore
+        if key not in self._goings:
+            usual = in_winter(pace.costs) if winter else pace.costs
+            crowded = among_refugees(usual, scale, worst=crowding > 1) if crowding else usual
+            tolls = (
+                (theatre.sites.of["dmz"] * opening, DMZ_TOLL * scale),
+                (gassed, ALL_POINTS if on_foot(unit) else CHEMICAL_TOLL * scale),
+            )
+            hindrances = Hindrances(
+                theatre.sites.home[ALLIED] * bool(crowding), tolls, self._shortcuts(usual, shore)
+            )
+            self._goings[key] = Going(usual, crowded, hindrances, self._forts[unit.side])
+        return self._goings[key]
+
+    def has_hovercraft(self, unit: Counter) -> bool:
+        light = unit.faction == "dprk" and "light" in unit.words
+        shore = self.game.board.regions["hovercraft-shore"]
+        return light and within(shore, self.state.hex_of(unit)) and self.theatre.uses("hovercraft")
+
+    def _shortcuts(self, costs: Costs, shore: Hex | None) -> dict[Hex, tuple[tuple[Hex, int], ...]]:
+        found: dict[Hex, tuple[tuple[Hex, int], ...]] = {}
+        for (start, end), length in self.lines.items():
+            if isinstance(start, int) and isinstance(end, int):
+                found[start] = (*found.get(start, ()), (end, length * (costs.hexsides["primary-road"] or 0)))
+        if shore:
+            across = (
+                hex for hex in self.game.grid.neighbours(shore) if self.ground.blocked(shore, hex, "movement")
+            )
+            south = self.theatre.sites.home[ALLIED]
+            found[shore] = tuple(
+                [(hex, HOVERCRAFT_COST * self.ground.scale) for hex in across if within(south, hex)]
+            )
+        return found
+
+    def gate(self, unit: Counter, box: str, *, entering: bool) -> Gate | None:
+        if entering and box.endswith("reinforcements") and special_rules.entry(self.referee, unit):
+            return Gate(box=box)
+        ruined = box == "busan" and self.theatre.uses("nuclear-strike")
+        return None if ruined else super().gate(unit, box, entering=entering)
+
+    def leg(self, unit: Counter, start: Place, end: Place) -> Leg:
+        """`full` holds the hexes that are out of bounds."""
+        enemies, zones = self.state.enemies(unit.side), self.theatre.enemy_zones(unit.side)
+        if (
+            "light" in unit.words
+            and unit.side == NON_ALLIED
+            and isinstance(start, int)
+            and self.state.turn == 1
+        ):
+            # Infiltration through a tunnel always succeeds (2.7).
+            tunnels = self.referee[Tunnels]
+            passable = hex_set(
+                hex for hex in members(tunnels.hexes()) if hex != end and tunnels.serves(start, hex)
+            )
+            enemies, zones = enemies & ~passable, zones & ~passable
+        return Leg(start, end, enemies, zones, closed_to(self.referee, unit, start))
+
+    def barriers(self, pace: Pace, leg: Leg) -> Barriers:
+        """The chart charges for a zone of control "if only unit", which is read in the mover's favour."""
+        barriers, stacks = super().barriers(pace, leg), self.state.stacks
+        if isinstance(leg.end, int) and (leg.end in self.start_stacks or leg.end in stacks):
+            barriers = barriers._replace(enter_cost=0)
+        if isinstance(leg.start, int) and any(
+            len(it.get(leg.start, ())) > 1 for it in (self.start_stacks, stacks)
+        ):
+            barriers = barriers._replace(leave_cost=0)
+        return barriers
+
+    def explore(
+        self,
+        pace: Pace,
+        unit: Counter,
+        leg: Leg,
+        spent: int = 0,
+        goal: Hex | None = None,
+        *,
+        fresh: bool = True,
+        haste: int = 1,
+    ) -> Paths:
+        """A unit may have gone most of the way along an off-map line in earlier phases."""
+        if isinstance(leg.start, int):
+            return super().explore(pace, unit, leg, spent, goal, fresh=fresh, haste=haste)
+        gate, barriers = self.gate(unit, leg.start, entering=True), self.barriers(pace, leg)
+        if gate and gate.region:
+            points = dict.fromkeys(members(self.game.board.regions[gate.region]), 0)
+        else:
+            points = entry.hexes if gate and (entry := special_rules.entry(self.referee, unit)) else {}
+        starts = {
+            hex: min(self.ground.scaled(used), pace.budget)
+            for hex, used in points.items()
+            if not within(leg.enemies, hex)
+        }
+        return search(pace.costs, starts, barriers, pace.budget, goal, fresh=False, haste=haste)
+
+    def march(self, event: Move, unit: Counter, start: Place, end: Place) -> Action:
+        march = super().march(event, unit, start, end)
+        if not isinstance(march, March) or march.route or march.already_fouled:
+            return march
+        # Which fortifications earlier moves passed through is worked out only when it matters.
+        forts = self._forts[unit.side]
+        reach = unit.value("movement") * 3
+        near = hex_set(
+            hex
+            for hex in members(forts)
+            if isinstance(end, int) and self.game.grid.distance(hex, end) <= reach
+        )
+        if near and self._breach(unit.side, self.referee[Control].possible(unit.side, near)):
+            return self.march(event, unit, start, end)
+        march.doubt = march.doubt or self._other_way(march)
+        return march
+
+    def _other_way(self, march: March) -> str:
+        """How a move with no route on the ground could still be legal."""
+        start, end = march.legs[-1][:2] if march.legs else (march.places[0],) * 2
+        if within(self.state.enemies(march.side), end):
+            return ""
+        if "light" in march.unit.words and route_if(self.referee, march, ignoring=["zoc", "enemies"]):
+            return "light infantry may infiltrate, by a roll of the series rules"
+        mode = self.referee[Transports].plausible(march.unit, start, end)
+        return mode and f"it may have gone by {mode} transport, which was not declared"
+
+    def apply(self, action: March | Unmarch) -> None:
+        super().apply(action)
+        self.has_moved.add(action.units[0])
+        if isinstance(end := action.places[-1], int):
+            self._breach(action.side, 1 << end)
+
+    def by_hovercraft(self, marches: Iterable[March]) -> list[March]:
+        paths = ((march, march.route.path) for march in marches if march.route)
+        shore = self.game.board.regions["hovercraft-shore"]
+        return [
+            it
+            for it, path in paths
+            if path[1:] and within(shore, path[0]) and self.ground.blocked(path[0], path[1], "movement")
+        ]
+
+
+@rules.add("move.outpost", on=March, sections="2.2.1")
+def outposts_stay(referee: Referee, march: March) -> str | None:
+    """A combat outpost never moves."""
+    moved = march.unit.type == "outpost" and march.legs and not march.already_fouled
+    return "an outpost stays where it was placed" if moved else None
+
+
+@rules.add("move.elite", on=March, rests_on=("sequence", "counters"), sections="Series-Sequence 5.1")
+def reacts_if_elite(referee: Referee, march: March) -> str | None:
+    """Only a unit of efficiency 6 or more moves in elite reaction."""
+    if referee.state.phase.id != "elite-reaction" or len(march.legs) != 1:
+        return None
+    efficiency = referee[Theatre].efficiency(march.unit)
+    message = f"its efficiency is {shown(efficiency)}, and elite reaction needs {ELITE}"
+    return message if efficiency < ELITE else None
+
+
+@rules.add("move.strike", on=March, sections="Strike-Effects")
+def is_pinned_by_strikes(referee: Referee, march: March) -> str | None:
+    """A struck unit has no exploitation or elite reaction; under Strike 2 an HQ or gun moves one hex."""
+    strikes = referee[Theatre].strikes(march.unit)
+    if not strikes or march.already_fouled or not march.route:
+        return None
+    if referee.state.phase.id in ("elite-reaction", "exploitation-move"):
+        return "a unit under a Strike marker cannot move in this phase"
+    start, end = march.places[0], march.places[-1]
+    far = isinstance(start, int) and isinstance(end, int) and referee.game.grid.distance(start, end) > 1
+    return (
+        "under Strike 2 it moves only one hex"
+        if far and strikes > 1 and "range" in march.unit.values
+        else None
+    )
+
+
+@rules.add("move.hovercraft", on=March, sections="15.1")
+def has_a_hovercraft(referee: Referee, march: March) -> str | None:
+    """Hovercraft carry two light brigades a phase from the Han's north bank."""
+    marches = referee[Marches]
+    if not marches.by_hovercraft([march]) or march.unit in marches.marches:
+        return None
+    full = len(marches.by_hovercraft(marches.marches.values())) >= HOVERCRAFT_BRIGADES
+    return (
+        f"{HOVERCRAFT_BRIGADES} brigades have already crossed by hovercraft in this phase" if full else None
+    )
+
+
+@rules.add("move.line", on=March, sections="5.6.2", verdict="unverifiable", rests_on=("map",))
+def pays_for_the_line(referee: Referee, march: March) -> str | None:
+    """An off-map line costs as highway or primary road. Points spent on it in other phases do not show."""
+    route, start, end = march.route, march.places[0], march.places[-1]
+    if not route or not route.path or (isinstance(start, int) and isinstance(end, int)):
+        return None
+    line = (start, route.path[0]) if isinstance(start, str) else (end, route.path[-1])
+    length = referee[Marches].lines.get(line, 0)
+    cost = length * (route.pace.costs.hexsides["highway" if march.side == ALLIED else "primary-road"] or 0)
+    cheapest = route_if(referee, march) or route
+    if cheapest.cost + cost <= route.pace.budget:
+        return None
+    return f"the off-map line of {length} hexes needs more points than it has, unless it takes several phases"

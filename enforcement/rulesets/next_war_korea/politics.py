@@ -1,0 +1,184 @@
+"""Choices made before play, intervention levels and the UN veto (14.0, 15.0, 16.2.1 to 16.2.3)."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from typing import TYPE_CHECKING
+
+from enforcement.events import Declaration, Event, Move, Roll, ValueChange
+from enforcement.rules import Action, Fault, Procedure, Rules
+from enforcement.rulesets.next_war_korea.terms import ALLIED, FULL_INTERVENTION, NON_ALLIED, row
+from enforcement.rulesets.next_war_korea.theatre import Theatre, within
+from enforcement.wording import side_name
+from gamecore.hexgrid import HexSet
+
+if TYPE_CHECKING:
+    from enforcement.referee import Referee
+
+NATIONS = {"prc": NON_ALLIED, "ru": NON_ALLIED, "jp": ALLIED, "cw": ALLIED}
+PROVOKED_ON = 2
+
+rules = Rules()
+
+
+class Choice(Action):
+    """A change to an intervention level, the season or the optional rules."""
+
+    name: str
+    value: int | str
+
+
+class Opening(Action):
+    """The choices as they stand when play begins."""
+
+
+class Provocation(Action):
+    roll: int
+
+
+class NoProvocationRoll(Action):
+    pass
+
+
+class Veto(Action):
+    pass
+
+
+class Politics(Procedure):
+    reads = (ValueChange, Move, Roll, Declaration)
+    watches = (Choice, Provocation)
+
+    def __init__(self, referee: Referee) -> None:
+        super().__init__(referee)
+        self.theatre = referee[Theatre]
+        self.provoked: int | None = None
+        """The turn on which China was."""
+        self.japan_struck = False
+        self._rolled = 0
+        self._choice: Event | None = None
+
+    def level(self, nation: str) -> int:
+        roused = self.provoked if nation == "prc" else nation == "jp" and self.japan_is_roused()
+        return FULL_INTERVENTION if roused else int(self.state.variables[nation])
+
+    def patron_level(self) -> int:
+        """That of China or Russia."""
+        return max(self.level("prc"), self.level("ru"))
+
+    def japan_is_roused(self) -> bool:
+        return self.japan_struck or self.theatre.uses("nuclear-strike")
+
+    def can_be_provoked(self) -> bool:
+        possible = self.theatre.advanced or self.theatre.section == "16.1.7"
+        return possible and self.level("prc") < FULL_INTERVENTION
+
+    def americans_in(self, hexes: HexSet) -> bool:
+        stacks = self.state.stacks.items()
+        return any(within(hexes, hex) and any(it.faction == "us" for it in stack) for hex, stack in stacks)
+
+    def read(self, event: ValueChange | Move | Roll | Declaration) -> Sequence[Action] | None:
+        if isinstance(event, Move):
+            marker = self.game.counters[event.units[0]]
+            if marker.type == "option":
+                return [Choice(event=event, units=(marker,), side=event.actor, name="option", value="")]
+        elif isinstance(event, ValueChange):
+            if event.name in NATIONS or event.name == "season":
+                side = NATIONS.get(event.name, NON_ALLIED)
+                return [Choice(event=event, side=side, name=event.name, value=event.value)]
+        elif isinstance(event, Roll):
+            if event.dice == "provocation":
+                return [Provocation(event=event, side=event.actor, roll=sum(event.values))]
+        elif event.command == "veto":
+            return [Veto(event=event, side=event.choice)]
+        return None
+
+    def apply(self, action: Choice | Provocation) -> None:
+        if isinstance(action, Choice):
+            self._choice = action.event
+            return
+        self._rolled = self.state.turn
+        intruding = self.state.start.has_past or self.americans_in(self.theatre.sites.home[NON_ALLIED])
+        if action.roll <= PROVOKED_ON and intruding and self.can_be_provoked():
+            self.provoked = self.state.turn
+
+    def review(self, ended: bool) -> Iterable[Action]:
+        state, sites = self.state, self.theatre.sites
+        if ended and state.phase.id == "pre-game" and self._choice:
+            yield Opening(event=self._choice)
+        unrolled = ended and state.phase.id == "reinforcement" and self._rolled != state.turn
+        if (
+            unrolled
+            and self.can_be_provoked()
+            and self.americans_in(sites.home[NON_ALLIED] & ~sites.of["dmz"])
+        ):
+            yield NoProvocationRoll(event=self.referee.event, side=ALLIED)
+
+    def awards(self, side: str) -> int:
+        """The victory points that the choices give a side."""
+        theatre, total = self.theatre, 0
+        for choice in self.game.tables["awards"].rows:
+            cells, nation = row(self.game, "awards", choice), choice.removesuffix(" in All In")
+            points = [int(word) for word in cells["VP"].split()]
+            if cells["To"] != side:
+                continue
+            if nation not in NATIONS:
+                total += points[0] * theatre.uses(choice)
+            elif not (level := int(self.state.variables[nation])):
+                continue
+            elif nation != choice:
+                total += points[0] * (theatre.scenario == "all-in")
+            elif theatre.advanced and not (nation == "jp" and self.japan_is_roused()):
+                total += points[level - 1]
+        return total
+
+
+@rules.add("politics.choice", on=Choice, sections="16.2.1.1 4.1 15.0")
+def is_chosen_before_play(referee: Referee, choice: Choice) -> Fault | None:
+    """The season, options and intervention levels are fixed before play, unless China or Japan is roused."""
+    politics, state = referee[Politics], referee.state
+    if referee[Theatre].before_play():
+        return None
+    if choice.name not in NATIONS:
+        what, section = ("season", "4.1") if choice.name == "season" else ("optional rules", "15.0")
+        return Fault(f"the {what} must be chosen before play begins", sections=(section,))
+    roused = politics.provoked if choice.name == "prc" else choice.name == "jp" and politics.japan_is_roused()
+    if roused or choice.value == state.variables[choice.name]:
+        return None
+    message = f"{referee.game.spec.tracks[choice.name].name} was set to {choice.value} after play began"
+    if choice.name in ("prc", "jp") and state.start.has_past:
+        return Fault(f"{message}, and the log does not show the cause", "unverifiable", ("16.2.1.1",))
+    return Fault(message, sections=("16.2.1.1",))
+
+
+@rules.add("politics.patron", on=Opening, sections="16.2.1.1")
+def has_one_patron(referee: Referee, opening: Opening) -> str | None:
+    """The non-Allied player brings in China or Russia, not both."""
+    both = referee.state.variables["prc"] and referee.state.variables["ru"]
+    return "both China and Russia intervene, and only one may" if both else None
+
+
+@rules.add("politics.awards", on=Opening, sections="16.2.1.2 15.0", verdict="irregular")
+def pays_for_choices(referee: Referee, opening: Opening) -> str | None:
+    """Each intervention level and optional rule adds its victory points to a side's track."""
+    for side in referee.game.spec.sides:
+        owed, shown = referee[Politics].awards(side), int(referee.state.variables[f"vp-{side}"])
+        if shown < owed:
+            name = side_name(referee.game, side)
+            return f"the choices give the {name} side {owed} VP, but its track shows {shown}"
+    return None
+
+
+@rules.add("politics.provocation", on=NoProvocationRoll, sections="16.2.3.1", verdict="unverifiable")
+def rolls_for_china(referee: Referee, missing: NoProvocationRoll) -> str:
+    """While a US ground unit is north of the DMZ, a roll of 2 or less each turn brings China in."""
+    return "a US ground unit is north of the DMZ, and the log shows no roll this turn for China"
+
+
+@rules.add("politics.veto", on=Veto, sections="14.0 15.9")
+def may_veto(referee: Referee, veto: Veto) -> Fault | None:
+    """A non-Allied veto needs China or Russia, and after a nuclear strike there is no resolution to veto."""
+    if referee[Theatre].uses("nuclear-strike"):
+        return Fault("there is no UN resolution after a nuclear strike", sections=("15.9",))
+    if veto.side == NON_ALLIED and not referee[Politics].patron_level():
+        return Fault("neither China nor Russia has intervened, so the side has no veto", sections=("14.0",))
+    return None

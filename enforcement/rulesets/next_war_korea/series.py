@@ -1,0 +1,102 @@
+"""Play under series rules that no source gives. It is noted once a phase, and never called illegal."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from typing import TYPE_CHECKING
+
+from enforcement.events import Event, Move, Roll
+from enforcement.mechanics.movement import March
+from enforcement.rules import Action, Procedure, Rules
+from enforcement.rulesets.next_war_korea.terms import NON_ALLIED
+from enforcement.rulesets.next_war_korea.theatre import Theatre, within
+from enforcement.rulesets.next_war_korea.transport import Transport
+from enforcement.rulesets.next_war_korea.tunnels import Tunnels
+from gamecore.amounts import shown
+from gamecore.hexgrid import Hex
+
+if TYPE_CHECKING:
+    from enforcement.referee import Referee
+
+STACKING_LIMIT, TUNNEL_LIMIT = 4, 6
+
+rules = Rules()
+
+
+class SeriesPlay(Action):
+    what: str
+    repeated: bool
+
+
+class Crowd(Action):
+    """A side's units in a hex that was entered in this phase."""
+
+
+class Series(Procedure):
+    reads = (Roll, Move)
+    watches = (SeriesPlay, March, Transport)
+
+    def begin_phase(self) -> None:
+        self._seen: set[str] = set()
+        self._entered: dict[Hex, tuple[Event, str]] = {}
+
+    def read(self, event: Roll | Move) -> Sequence[Action] | None:
+        units = tuple([self.game.counters[id] for id in event.units]) if isinstance(event, Move) else ()
+        if isinstance(event, Roll):
+            what = "rolls on the series tables" if event.dice == "general" else ""
+        else:
+            what = "naval moves" if all("naval" in unit.words for unit in units) else ""
+        if not what:
+            return None
+        return [
+            SeriesPlay(event=event, units=units, side=event.actor, what=what, repeated=what in self._seen)
+        ]
+
+    def apply(self, action: Action) -> None:
+        if isinstance(action, SeriesPlay):
+            self._seen.add(action.what)
+        elif isinstance(hex := action.places[-1], int) and not action.fouled:
+            self._entered[hex] = action.event, action.side
+
+    def limit(self, hex: Hex, side: str) -> int:
+        opening = side == NON_ALLIED and self.state.phase.id in ("initiative-move", "exploitation-move")
+        return TUNNEL_LIMIT if opening and within(self.referee[Tunnels].mouths(), hex) else STACKING_LIMIT
+
+    def review(self, ended: bool) -> Iterable[Action]:
+        for hex, (event, side) in self._entered.items():
+            if len(self.state.stacks.get(hex, ())) > 1:
+                yield Crowd(
+                    event=event,
+                    units=tuple(self.referee[Theatre].friends(hex, side)),
+                    places=(hex,),
+                    side=side,
+                )
+
+
+@rules.add(
+    "series.play", on=SeriesPlay, sections="Series-Naval Series-Air Series-Other", verdict="unverifiable"
+)
+def is_left_to_the_players(referee: Referee, play: SeriesPlay) -> str | None:
+    """Naval moves and rolls on the series tables are accepted as played."""
+    return None if play.repeated else f"this phase's {play.what} are accepted as played"
+
+
+@rules.add(
+    "series.stacking",
+    on=Crowd,
+    sections="Series-Stacking 2.7",
+    verdict="unverifiable",
+    rests_on=("stacking",),
+)
+def keeps_within_the_limit(referee: Referee, crowd: Crowd) -> str | None:
+    """A stack of more than 4 points, or 6 beside a tunnel, is noted."""
+    points, hex = referee[Theatre].points(crowd.units), crowd.places[0]
+    if (
+        points <= STACKING_LIMIT
+        or not isinstance(hex, int)
+        or points <= (limit := referee[Series].limit(hex, crowd.side))
+    ):
+        return None
+    return (
+        f"the hex holds {shown(points)} stacking points, and the series rules' limit is taken to be {limit}"
+    )

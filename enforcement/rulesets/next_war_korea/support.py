@@ -1,0 +1,160 @@
+"""Support for a battle, and what HQs may do (3.1.1, 3.3.1, 3.4, 8.1, 10.0)."""
+
+from __future__ import annotations
+
+from collections import Counter as Tally
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+from enforcement.events import Declaration, ValueChange
+from enforcement.mechanics.battle import Attack, Unclear
+from enforcement.mechanics.combat import Combat
+from enforcement.rules import Action, Fault, Procedure, Rules
+from enforcement.rulesets.next_war_korea.politics import NATIONS, Politics
+from enforcement.rulesets.next_war_korea.terms import ENEMY, SEA_BOXES, row, text
+from enforcement.rulesets.next_war_korea.theatre import Theatre
+from gamecore.model import Counter
+
+if TYPE_CHECKING:
+    from enforcement.referee import Referee
+
+DETECTION_ATTEMPTS = 3
+
+rules = Rules()
+
+
+class Tallying(Action):
+    """The Support track was set."""
+
+
+class Supporting(Action):
+    """A unit is declared in support of the coming battle."""
+
+
+class Detection(Action):
+    """`side` tries to detect an HQ."""
+
+
+class Supports(Procedure):
+    reads = (ValueChange, Declaration)
+    watches = (Tallying, Supporting, Detection, Attack, Unclear)
+
+    def __init__(self, referee: Referee) -> None:
+        super().__init__(referee)
+        self.theatre = referee[Theatre]
+        self.attempts: Tally[tuple[int, str]] = Tally()
+        self.supported: set[tuple[int, Counter]] = set()
+        self._air_points: dict[tuple[int, str], int] = {}
+        self._tallied = self._fresh = False
+
+    def begin_phase(self) -> None:
+        for side in ENEMY:
+            key, shown = (self.state.turn, side), int(self.state.variables[f"air-{side}"])
+            self._air_points[key] = max(shown, self._air_points.get(key, 0))
+
+    def read(self, event: ValueChange | Declaration) -> Sequence[Action] | None:
+        if isinstance(event, ValueChange):
+            return [Tallying(event=event)] if event.name == "support" else None
+        units = [self.game.counters[id] for id in event.units]
+        if event.command == "support":
+            return [Supporting(event=event, units=(unit,), side=unit.side) for unit in units]
+        if event.command == "detect":
+            return [Detection(event=event, units=(unit,), side=ENEMY[unit.side]) for unit in units]
+        return None
+
+    def apply(self, action: Action) -> None:
+        if isinstance(action, Tallying):
+            self._fresh = True
+        elif isinstance(action, Supporting):
+            self.supported.add((self.state.turn, action.units[0]))
+        elif isinstance(action, Detection):
+            self.attempts[self.state.turn, action.side] += 1
+        else:
+            self._tallied, self._fresh = self._fresh, False
+
+    def is_tallied(self, attack: Attack) -> bool:
+        """Whether the track was set for this battle, which may be the one just rolled."""
+        return self._tallied if attack.event is self.referee.event else self._fresh
+
+    def modifier(self, attack: Attack, lenient: bool) -> tuple[int, int]:
+        """The least and the most. A track that was not set may still show an earlier battle's."""
+        shown = int(self.state.variables["support"])
+        if self.is_tallied(attack):
+            return shown, shown
+        low, high = (-self._at_hand(attack.side), self._at_hand(ENEMY[attack.side])) if lenient else (0, 0)
+        return min(low, shown), max(high, shown)
+
+    def _at_hand(self, side: str) -> int:
+        """The most support that a side could have given."""
+        state, theatre = self.state, self.theatre
+        most = int(row(self.game, "modifiers", "most support")["modifier"])
+        points = (
+            self._air_points[state.turn, side] if "Air points" in theatre.terms and state.turn == 1 else most
+        )
+        for counter in (
+            *theatre.of_type["helicopter"],
+            *theatre.of_type["ship"],
+            *theatre.of_type["carrier"],
+        ):
+            place = state.places.get(counter)
+            if counter.side == side and (isinstance(place, int) or place in SEA_BOXES):
+                points += int(text(counter, "ratings")[0])
+        snipers = sum(it.side == side and bool(state.hex_of(it)) for it in theatre.of_type["special-forces"])
+        return min(points, most) + snipers
+
+    def engaged(self, side: str) -> list[Counter]:
+        """The side's units in the battle that is being declared."""
+        declared = self.referee[Combat].declared
+        hexes = {self.state.hex_of(unit) for unit, it in declared.items() if it.command == "target"}
+        defenders = (unit for hex in hexes for unit in self.theatre.friends(hex, side))
+        return [*(unit for unit in declared if unit.side == side), *defenders]
+
+
+def commands(referee: Referee, hq: Counter, unit: Counter) -> bool:
+    """Whether a unit is subordinate to an HQ."""
+    name, formation = text(hq, "formation"), text(unit, "formation")
+    if "supreme" in hq.words:
+        return unit.faction == "dprk" if hq.faction == "dprk" else unit.side == hq.side
+    if hq.faction != unit.faction:
+        return False
+    if hq.faction == "us":
+        return hq.id == "us-i-hq" or ("usmc" in hq.words) == ("usmc" in unit.words)
+    if hq.faction == "rok" and hq.size == "army":
+        corps = (it for it in referee[Theatre].of_type["hq"] if it.faction == "rok" and it.size == "corps")
+        if any(text(it, "formation") == formation and text(it, "army") in ("", name) for it in corps):
+            return True
+    return formation in ("", name)
+
+
+@rules.add("support.sniper", on=Supporting, sections="3.1.1")
+def still_has_helicopters(referee: Referee, supporting: Supporting) -> str | None:
+    """A Sniper brigade gives no helicopter support once it has lost them, or while out of supply."""
+    unit = supporting.units[0]
+    grounded = "sniper" in unit.words and referee.state.statuses[unit] & {"no-helo", "unsupplied"}
+    return "it has no helicopters now" if grounded else None
+
+
+@rules.add("support.hq", on=Supporting, sections="8.1 8.2 3.2 3.3.1 3.4", rests_on=("counters",))
+def supports_its_own(referee: Referee, supporting: Supporting) -> Fault | None:
+    """An HQ supports a battle that has one of its subordinates in it; a MEU HQ only once a turn."""
+    supports, hq = referee[Supports], supporting.units[0]
+    if hq.type != "hq":
+        return None
+    if "meu" in hq.words and (referee.state.turn, hq) in supports.supported:
+        return Fault("a MEU HQ gives support only once a turn", sections=("3.2",))
+    if not (engaged := supports.engaged(hq.side)):
+        return Fault(
+            "the battle was not declared first, so the log does not show whom it supports", "unverifiable"
+        )
+    if any(commands(referee, hq, unit) for unit in engaged):
+        return None
+    return Fault("no unit in the battle is subordinate to it", sections=("8.1",))
+
+
+@rules.add("support.detection", on=Detection, sections="10.0 16.2.2.2")
+def has_attempts_left(referee: Referee, detection: Detection) -> str | None:
+    """A side makes three detection attempts a turn, and one more for each nation on its side."""
+    friends = sum(side == detection.side and referee[Politics].level(it) > 0 for it, side in NATIONS.items())
+    most = DETECTION_ATTEMPTS + friends
+    spent = referee[Supports].attempts[referee.state.turn, detection.side] >= most
+    return f"the side has made its {most} detection attempts this turn" if spent else None

@@ -1,0 +1,51 @@
+"""The game's names for things, and the schedules in its tables."""
+
+from gamecore.model import Counter, Game
+
+ALLIED, NON_ALLIED = "allied", "non-allied"
+ENEMY = {ALLIED: NON_ALLIED, NON_ALLIED: ALLIED}
+AT_SEA = ("yellow-sea", "east-sea")
+SEA_BOXES = (*AT_SEA, "yellow-inshore", "east-inshore")
+FULL_INTERVENTION = 4
+NONE = "-"
+
+
+def text(counter: Counter, name: str) -> str:
+    """A text value, such as "formation"; empty if the counter has none."""
+    return str(counter.values.get(name, ("",))[0])
+
+
+def on_foot(unit: Counter) -> bool:
+    return "leg" in unit.words or "light" in unit.words
+
+
+def is_armored(unit: Counter) -> bool:
+    return "mech" in unit.words
+
+
+def row(game: Game, table: str, key: str) -> dict[str, str]:
+    """A table's cells by heading, without the blank ones. Empty if it has no such row."""
+    found = game.tables[table]
+    cells = zip(found.columns, found.rows.get(key, ()), strict=False)
+    return {heading: cell for heading, cell in cells if cell != NONE}
+
+
+def schedule(cell: str) -> dict[int, str]:
+    """
+    >>> schedule("3:4 6:all")
+    {3: '4', 6: 'all'}
+    """
+    return {int(turn): what for turn, _, what in (entry.partition(":") for entry in cell.split())}
+
+
+def accrued(cell: str, turn: int) -> int:
+    """The points received by a turn, where each entry starts a new rate.
+
+    >>> accrued("3:1 5:2", 5)
+    4
+    """
+    rates, rate, total = schedule(cell), 0, 0
+    for each in range(1, turn + 1):
+        rate = int(rates.get(each, rate))
+        total += rate
+    return total

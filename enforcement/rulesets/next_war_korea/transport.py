@@ -1,0 +1,248 @@
+"""Moves by air, sea, parachute and helicopter (3.7, 3.8, 5.2 to 5.6)."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from typing import TYPE_CHECKING, ClassVar
+
+from enforcement.events import Declaration, Move
+from enforcement.mechanics.control import Control
+from enforcement.rules import Action, Fault, Procedure, Rules
+from enforcement.rulesets.next_war_korea.politics import Politics
+from enforcement.rulesets.next_war_korea.terms import ALLIED, ENEMY, FULL_INTERVENTION, SEA_BOXES, on_foot
+from enforcement.rulesets.next_war_korea.theatre import Theatre, within
+from gamecore.amounts import Number, shown
+from gamecore.model import Counter, Place
+
+if TYPE_CHECKING:
+    from enforcement.referee import Referee
+
+OVERSEAS = ("japan", *SEA_BOXES)
+LAND_BOXES = ("japan", "busan", "hamhung")
+OWN_HELICOPTERS = "its own helicopters"
+FOREIGN_AIRMOBILE_POINTS = {"prc": 6, "ru": 5}
+"""All that the schedules ever give."""
+FOREIGN_DROPS, MOTORIZED_DROPS = 3, 2
+
+rules = Rules()
+
+
+class Boarding(Action):
+    """Harmless until the unit is dragged."""
+
+
+class Transport(Action):
+    """`places` are where from and where to."""
+
+    counted: ClassVar[bool] = True
+
+    mode: str
+    """A choice of the Transport menu, OWN_HELICOPTERS, or empty if the log does not say."""
+
+    @property
+    def unit(self) -> Counter:
+        return self.units[0]
+
+
+class Transports(Procedure):
+    reads = (Declaration, Move)
+    watches = (Boarding, Transport)
+
+    def __init__(self, referee: Referee) -> None:
+        super().__init__(referee)
+        self.theatre = referee[Theatre]
+        self.drops: list[tuple[int, Counter]] = []
+        """With their turns."""
+
+    def begin_phase(self) -> None:
+        self.boarding: dict[Counter, str] = {}
+        self.carried: list[Transport] = []
+
+    def read(self, event: Declaration | Move) -> Sequence[Action] | None:
+        if isinstance(event, Declaration):
+            return [Boarding(event=event)] if event.command == "transport" else None
+        end, transports = event.to, []
+        for unit in map(self.game.counters.__getitem__, event.units):
+            start = self.state.origin_of(unit)
+            if (
+                start is None
+                or end is None
+                or start == end
+                or self.state.is_grave(start)
+                or self.state.is_grave(end)
+            ):
+                continue
+            mode = self.boarding.get(unit, "")
+            if not mode and "heliborne" in unit.words and "move" in self.state.phase.does:
+                mode = OWN_HELICOPTERS
+            overseas = unit.kind == "unit" and (start in OVERSEAS or end in OVERSEAS)
+            if mode or overseas:
+                activity = "" if mode == "amphibious" or start in SEA_BOXES else "move"
+                transports.append(
+                    Transport(
+                        event=event,
+                        units=(unit,),
+                        places=(start, end),
+                        side=unit.side,
+                        activity=activity,
+                        mode=mode,
+                    )
+                )
+        return transports or None
+
+    def apply(self, action: Boarding | Transport) -> None:
+        if isinstance(event := action.event, Declaration):
+            self.boarding.update((self.game.counters[id], event.choice) for id in event.units)
+        elif isinstance(action, Transport):
+            self.boarding.pop(action.unit, None)
+            if isinstance(end := action.places[-1], int) and action.unit.kind == "unit":
+                self.referee[Control].enter(action.side, 1 << end)
+            if not action.fouled:
+                self.carried.append(action)
+                self.drops += [(self.state.turn, action.unit)] * (action.mode == "paradrop")
+
+    def weight(self, unit: Counter, mode: str) -> Number:
+        """A helicopter is 1 point at sea (5.4), and a motorized Russian regiment 2 in the air (3.8)."""
+        if unit.kind != "unit":
+            return 1
+        return 2 if mode != "sea" and _is_motorized_regiment(unit) else self.theatre.points([unit])
+
+    def sharing(self, transport: Transport, factions: Iterable[str] = ()) -> list[Counter]:
+        """This unit and those of its side, or of these nations, that went the same way in this phase."""
+        same = (it.unit for it in self.carried if (it.mode, it.side) == (transport.mode, transport.side))
+        return [*(unit for unit in same if not factions or unit.faction in factions), transport.unit]
+
+    def capacity(self, unit: Counter, mode: str) -> int:
+        """Stacking points a phase."""
+        theatre, allied = self.theatre, unit.side == ALLIED
+        backed = self.referee[Politics].patron_level() == FULL_INTERVENTION
+        if mode == "air":
+            return 5 if allied else 4 if backed else 1
+        if mode == "sea":
+            return 3 + theatre.delivered("Sea transport") if allied else 2 + 3 * backed
+        if allied:
+            return theatre.allotted("airmobile-allied") + theatre.delivered("Airmobile")
+        return FOREIGN_AIRMOBILE_POINTS.get(unit.faction) or theatre.allotted("airmobile-non-allied")
+
+    def obstacle(self, unit: Counter, mode: str, start: Place, end: Place) -> Fault | None:
+        """Why a unit cannot go this way between two places."""
+        theatre, sites = self.theatre, self.theatre.sites
+        runways = sites.runways & ~theatre.marked("damage")
+        by_air = on_foot(unit) or _is_motorized_regiment(unit)
+        if mode == "paradrop" and "paratroops" not in unit.words:
+            return Fault("it is not an airborne unit", sections=("3.7",))
+        if mode in ("air", "airmobile") and not (by_air or "paratroops" in unit.words):
+            return Fault(
+                "only units that move on foot go by air", sections=("3.8.1",), rests_on=("transport",)
+            )
+        if mode != "air" and theatre.strikes(unit) > 1:
+            return Fault("under Strike 2 it cannot go that way", sections=("Strike-Effects",))
+        for place in {"air": (start, end), "paradrop": (start,)}.get(mode, ()):
+            if place not in LAND_BOXES and not within(runways, place):
+                return Fault(f"{self.game.place_name(place)} has no working runway", rests_on=("transport",))
+        if mode == "sea":
+            dry = (it for it in (start, end) if isinstance(it, int) and not self._is_coastal(it))
+            inland = next(dry, None)
+            return (
+                Fault(f"{self.game.place_name(inland)} is not on the coast", rests_on=("transport",))
+                if inland
+                else None
+            )
+        if mode in ("paradrop", "airmobile") and isinstance(end, int):
+            barred = ~self.state.ground.land | (
+                sites.high if mode == "paradrop" else sites.high & ~sites.on_road
+            )
+            barred |= sites.built_up & sites.home[ENEMY[unit.side]] & ~self.state.occupied[unit.side]
+            if within(barred, end):
+                return Fault("it cannot land in that terrain", sections=("Series-Terrain",))
+        return None
+
+    def _is_coastal(self, hex: int) -> bool:
+        sites, land = self.theatre.sites, self.state.ground.land
+        wet = sites.of["port"] | sites.of["water"] | self.game.board.regions["south-roads"]
+        edge = self.game.grid.cells[hex][1] == self.game.spec.grid.rows - 1
+        return edge or within(wet, hex) or not all(within(land, it) for it in self.game.grid.neighbours(hex))
+
+    def plausible(self, unit: Counter, start: Place, end: Place) -> str:
+        """A way in which a unit could have been carried, had its owner declared it."""
+        sites = self.theatre.sites
+        ports = all(place in LAND_BOXES or within(sites.of["port"], place) for place in (start, end))
+        lifted = "light" in unit.words and self.weight(unit, "airmobile") <= self.capacity(unit, "airmobile")
+        modes = ["air", "paradrop", *["sea"] * ports, *["airmobile"] * lifted]
+        if isinstance(start, str) and start not in LAND_BOXES:
+            return ""
+        light_enough = self.weight(unit, "air") <= self.capacity(unit, "air")
+        open_modes = (mode for mode in modes if not self.obstacle(unit, mode, start, end))
+        return next((mode for mode in open_modes if mode != "air" or light_enough), "")
+
+
+def _is_motorized_regiment(unit: Counter) -> bool:
+    return unit.faction == "ru" and "motor" in unit.words and "paratroops" in unit.words
+
+
+@rules.add("transport.box", on=Transport, sections="5.6.1 5.6.3 15.9")
+def enters_its_own_box(referee: Referee, transport: Transport) -> str | None:
+    """Only the Allies enter Busan and Japan, and only their enemies Hamhung."""
+    end = transport.places[-1]
+    if end == "busan" and referee[Theatre].uses("nuclear-strike"):
+        return "Busan has been destroyed"
+    foreign = isinstance(end, str) and referee.game.spec.boxes[end].side not in ("", transport.side)
+    return "the box belongs to the enemy" if foreign else None
+
+
+@rules.add("transport.way", on=Transport, sections="5.2 3.7 3.8.1", rests_on=("map",))
+def suits_the_unit(referee: Referee, transport: Transport) -> Fault | None:
+    """A unit goes by a means that can carry it, between places that serve that means."""
+    start, end = transport.places
+    if transport.unit.type == "outpost":
+        return Fault("an outpost stays where it was placed", sections=("2.2.1",))
+    if transport.mode in ("air", "sea") and within(referee.state.enemies(transport.side), end):
+        return Fault("the hex holds an enemy unit", rests_on=("transport",))
+    return referee[Transports].obstacle(transport.unit, transport.mode, start, end)
+
+
+@rules.add("transport.limit", on=Transport, sections="5.2 5.4 5.5 3.8.1 3.8.2 7.1.6", rests_on=("counters",))
+def fits_the_lift(referee: Referee, transport: Transport) -> Fault | None:
+    """Only so many stacking points a phase go by air, by sea, or by a nation's airmobile points."""
+    transports, mode, unit = referee[Transports], transport.mode, transport.unit
+    section = {"air": "5.2", "sea": "5.4", "airmobile": "5.5"}.get(mode)
+    if not section:
+        return None
+    own_points = mode == "airmobile" and unit.side != ALLIED
+    load = sum(
+        transports.weight(it, mode) for it in transports.sharing(transport, [unit.faction] * own_points)
+    )
+    if load <= (limit := transports.capacity(unit, mode)):
+        return None
+    message = f"that makes {shown(load)} stacking points by {mode} this phase, and the limit is {limit}"
+    return Fault(message, sections=(section,))
+
+
+@rules.add("transport.paradrop", on=Transport, sections="5.3 3.8.3")
+def drops_no_more(referee: Referee, transport: Transport) -> Fault | None:
+    """A phase's drops are 1 DPRK point or 3 foreign units; with a motorized one, 2 regiments a turn."""
+    transports, unit = referee[Transports], transport.unit
+    if transport.mode != "paradrop" or unit.side == ALLIED:
+        return None
+    dropped = transports.sharing(transport, [unit.faction])
+    if unit.faction == "dprk":
+        over = referee[Theatre].points(dropped) > 1
+        return Fault("the DPRK drops only 1 stacking point a phase", sections=("5.3",)) if over else None
+    this_turn = [it for turn, it in transports.drops if turn == referee.state.turn and it.faction == "ru"]
+    regiments = [it for it in (*this_turn, unit) if it.faction == "ru" and it.type != "hq"]
+    if unit in regiments and len(regiments) > MOTORIZED_DROPS and any(map(_is_motorized_regiment, regiments)):
+        return Fault(f"with a motorized regiment, only {MOTORIZED_DROPS} drop in a turn", sections=("3.8.3",))
+    over = len(dropped) > FOREIGN_DROPS
+    return Fault(f"its nation drops only {FOREIGN_DROPS} units a phase", sections=("5.3",)) if over else None
+
+
+@rules.add("series.transport", on=Transport, sections="Series-Naval 2.8 5.6.3.1", verdict="unverifiable")
+def is_known(referee: Referee, transport: Transport) -> str | None:
+    """Amphibious moves, undeclared crossings and long flights follow series rules that are not checked."""
+    start, end = transport.places
+    if transport.mode == OWN_HELICOPTERS and isinstance(start, int) and isinstance(end, int):
+        far = referee.game.grid.distance(start, end) > transport.unit.value("movement")
+        return "it flew beyond its range, which only the series rules could allow" if far else None
+    if transport.mode == "amphibious" or (not transport.mode and (start in SEA_BOXES or end in SEA_BOXES)):
+        return "amphibious movement follows the series rules"
+    return None if transport.mode else "the log does not say whether it went by air or by sea"

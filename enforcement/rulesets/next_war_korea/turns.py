@@ -1,0 +1,104 @@
+"""Whose phase it is. That depends on the scenario and on who has the initiative."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+from msgspec.structs import replace
+
+from enforcement.events import ValueChange
+from enforcement.mechanics import sequence
+from enforcement.rules import Action, Fault, Rules
+from enforcement.rulesets.next_war_korea.terms import ALLIED, ENEMY, NON_ALLIED
+from enforcement.rulesets.next_war_korea.theatre import Theatre
+from enforcement.wording import side_name
+from gamecore.model import turn_numbers
+from gamecore.schema import Phase
+
+if TYPE_CHECKING:
+    from enforcement.referee import Referee
+
+CONTESTED = "contested"
+BASIC = ("basic-move", "basic-combat", "basic-reaction-move", "basic-reaction-combat")
+WITH_PRE_GAME_MOVES = ("tactical-surprise", "extended-buildup")
+
+rules = Rules()
+
+
+class Initiative(Action):
+    """`side` is said to have the initiative; nobody on a contested turn."""
+
+
+class Turns(sequence.Sequence):
+    reads = (ValueChange,)
+
+    def __init__(self, referee: Referee) -> None:
+        super().__init__(referee)
+        self.claimed: dict[int, str] = {}
+        """The initiative that the players set on each turn."""
+        self.leaders: dict[int, str] = {}
+        """Where that does not settle it, the side that was seen to lead."""
+
+    def begin_phase(self) -> None:
+        super().begin_phase()
+        self.state.phase = self.phase_at(self.state.moment)
+
+    def ordained(self, turn: int) -> str:
+        """The side that the scenario gives a turn to, CONTESTED, or nothing."""
+        theatre = self.referee[Theatre]
+        for heading, holder in (("Initiative", theatre.first_side), ("Contested", CONTESTED)):
+            if any(turn in span for span in turn_numbers(theatre.terms.get(heading, ""))):
+                return holder
+        return ""
+
+    def phase_at(self, moment: int) -> Phase:
+        theatre = self.referee[Theatre]
+        turn, phase = self.game.moments[moment]
+        if "setup" in phase.does:
+            # The side that attacks sets up second, except at Incheon.
+            first = NON_ALLIED if theatre.section == "16.1.7" else ALLIED
+            return replace(phase, side=first if phase.id == "first-setup" else ENEMY[first])
+        if phase.id == "pre-game":
+            return phase if theatre.scenario in WITH_PRE_GAME_MOVES else replace(phase, does=["strike"])
+        if phase.does not in (["move"], ["attack"]):
+            return phase
+        holder = self.ordained(turn) or self.claimed.get(turn, "")
+        if holder == CONTESTED and phase.id not in BASIC:
+            return replace(
+                phase, name=f"{phase.name} (not played on a contested turn)", does=[], optional=True
+            )
+        leader = holder if holder in ENEMY else self.leaders.get(turn, "")
+        return replace(phase, side=ENEMY.get(leader, "") if "reaction" in phase.id else leader)
+
+    def read(self, event: ValueChange) -> Sequence[Action] | None:
+        if event.name != "initiative":
+            return None
+        holder = str(event.value).removesuffix("-initiative")
+        return [Initiative(event=event, side=holder if holder in ENEMY else "")]
+
+    def apply(self, action: Action) -> None:
+        super().apply(action)
+        state, phase = self.state, self.state.phase
+        if isinstance(action, Initiative):
+            # Players may settle the next turn's initiative as this one ends.
+            self.claimed[state.turn + (phase.id == "reinforcement")] = action.side or CONTESTED
+        elif phase.side or action.fouled or phase.does != [action.activity] or not action.counted:
+            return
+        elif action.activity in sequence.MAIN_ACTIVITIES:
+            self.leaders[state.turn] = ENEMY[action.side] if "reaction" in phase.id else action.side
+        state.phase = self.phase_at(state.moment)
+
+
+@rules.add("scenario.initiative", on=Initiative, sections="16.1 16.2")
+def follows_the_scenario(referee: Referee, initiative: Initiative) -> Fault | None:
+    """On the turns that a scenario fixes, the initiative is as it says."""
+    state = referee.state
+    turn = state.turn + (state.phase.id == "reinforcement")
+    holder = referee[Turns].ordained(turn)
+    if holder in ("", initiative.side or CONTESTED):
+        return None
+    fixed = (
+        "is contested" if holder == CONTESTED else f"belongs to the {side_name(referee.game, holder)} side"
+    )
+    return Fault(f"turn {turn} {fixed}", sections=(referee[Theatre].section,))

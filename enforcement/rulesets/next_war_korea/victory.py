@@ -1,0 +1,140 @@
+"""Who has won (16.1 and 16.2)."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, NamedTuple
+
+from enforcement.mechanics.control import Control
+from enforcement.mechanics.victory import Victory
+from enforcement.rules import Action
+from enforcement.rulesets.next_war_korea.terms import ALLIED, ENEMY, NON_ALLIED, row
+from enforcement.rulesets.next_war_korea.theatre import Theatre, within
+from gamecore.hexgrid import HexSet, hex_set
+
+if TYPE_CHECKING:
+    from enforcement.referee import Referee
+
+PLACES = {
+    "Uijeongbu": "N3118",
+    "Dongducheon": "N3116",
+    "Chuncheon": "N3820",
+    "Gangneung": "N4822",
+    "Yang-gu": "N4117",
+    "Incheon": "N2522",
+}
+MAJOR = 2
+"""Levels run from -MAJOR, a major Allied victory, to MAJOR."""
+LEAST_POINTS = {2: 6, 1: 4, 0: 2, -1: 0}
+"""The scenario points of each level in Militarized Zone."""
+ROK_DESTROYED = 3
+
+
+class Holdings(NamedTuple):
+    non_allied: HexSet
+    allied: HexSet
+
+
+class Victories(Victory):
+    def __init__(self, referee: Referee) -> None:
+        super().__init__(referee)
+        self.theatre = theatre = referee[Theatre]
+        self.hexes = {name: 1 << self.game.grid.hexes[hex] for name, hex in PLACES.items()}
+        self._visited = dict(self.state.occupied)
+        self._closed = False
+        if self.state.scenario and not self.state.start.has_past:
+            overrun = {NON_ALLIED: self.state.ground.land, ALLIED: 0}
+            referee[Control].at_start = (
+                overrun if theatre.scenario == "incheon-again" else dict(theatre.sites.home)
+            )
+
+    def apply(self, action: Action) -> None:
+        super().apply(action)
+        if action.side in ENEMY:
+            self._visited[action.side] |= self.state.occupied[action.side]
+
+    def begin_phase(self) -> None:
+        super().begin_phase()
+        theatre, regions = self.theatre, self.game.board.regions
+        over = self.is_over()
+        if self._closed or not self.state.scenario or not (over or self.state.phase.id == "weather"):
+            return
+        self._closed = over
+        if theatre.section == "16.1.7":
+            self._judge_pyongyang(regions["pyongyang"], over)
+        elif over and (levels := row(self.game, "victory-levels", theatre.scenario)):
+            self._count_points(levels)
+        elif over:
+            self._judge_ground()
+
+    def _declare(self, winner: str, reason: str) -> None:
+        last = self.game.moments[self.state.moment - 1].turn
+        self.declare(winner, reason, self.theatre.section, turn=last)
+
+    def _judge_pyongyang(self, city: HexSet, over: bool) -> None:
+        control = self.referee[Control]
+        if control.certain(ALLIED, city) == city:
+            self._declare(ALLIED, "the Allies control Pyongyang")
+        elif over and control.possible(ALLIED, city) == city:
+            self.leave_open("the log does not show who controls Pyongyang", self.theatre.section)
+        elif over:
+            self._declare(NON_ALLIED, "the Allies do not control Pyongyang")
+
+    def _count_points(self, levels: dict[str, str]) -> None:
+        lead = int(self.state.variables["vp-non-allied"]) - int(self.state.variables["vp-allied"])
+        reached = [name for name, least in levels.items() if abs(lead) >= int(least) and name != "Automatic"]
+        level = f"{reached[-1].lower()} victory" if reached else "a draw"
+        reason = f"the tracks show a lead of {abs(lead)} VP: {level}"
+        self._declare("draw" if not reached else NON_ALLIED if lead > 0 else ALLIED, reason)
+
+    def _judge_ground(self) -> None:
+        """Besides the named places, a hex counts only if an invader was put down in it."""
+        home = self.theatre.sites.home
+        hexes = self.game.board.regions["seoul"] | sum(self.hexes.values())
+        hexes |= self._visited[NON_ALLIED] & home[ALLIED] | self._visited[ALLIED] & home[NON_ALLIED]
+        ours, theirs = (self.referee[Control].possible(side, hexes) for side in (NON_ALLIED, ALLIED))
+        best, worst = self.level(Holdings(ours, theirs & ~ours)), self.level(Holdings(ours & ~theirs, theirs))
+        if best != worst:
+            self.leave_open(
+                "the result depends on who controls hexes that the log leaves open", self.theatre.section
+            )
+        elif best:
+            self._declare(
+                NON_ALLIED if best > 0 else ALLIED, f"a {'major' if abs(best) == MAJOR else 'minor'} victory"
+            )
+        else:
+            self._declare("draw", "neither side met its conditions")
+
+    def level(self, held: Holdings) -> int:
+        state, sites, scenario = self.state, self.theatre.sites, self.theatre.scenario
+        taken = {name for name, hex in self.hexes.items() if held.non_allied & hex}
+        kept = {name for name, hex in self.hexes.items() if held.allied & hex}
+        seoul = (held.non_allied & self.game.board.regions["seoul"]).bit_count()
+        invaded = held.allied & sites.home[NON_ALLIED]
+        destroyed = not any(unit.faction == "rok" and unit.type != "outpost" for unit in state.units(ALLIED))
+        ends = {"Chuncheon", "Gangneung"}
+        if scenario == "incheon-again":
+            port = self.hexes["Incheon"]
+            around = port | hex_set(self.game.grid.neighbours(port.bit_length() - 1))
+            allied = MAJOR if "Incheon" in kept else not state.occupied[NON_ALLIED] & around
+            ashore = any(within(state.ground.land, state.hex_of(unit)) for unit in state.units(ALLIED))
+            return _higher("Incheon" in taken if ashore else MAJOR, allied)
+        if scenario == "militarized-zone":
+            points = seoul + len(taken & {"Uijeongbu", *ends}) + ROK_DESTROYED * destroyed
+            points -= (invaded & ~sites.of["dmz"]).bit_count()
+            return next((level for level, least in LEAST_POINTS.items() if points >= least), -MAJOR)
+        if scenario == "seoul-train":
+            inland = held.non_allied & sites.home[ALLIED] & ~sites.of["dmz"]
+            level = min(seoul - 1, MAJOR) if inland else -MAJOR
+        elif scenario == "uijeong-blues":
+            level = _higher(
+                MAJOR if seoul else "Uijeongbu" in taken,
+                MAJOR if "Dongducheon" in kept else "Uijeongbu" in kept,
+            )
+        else:
+            level = _higher(len(taken & ends), MAJOR if kept >= ends else "Yang-gu" in kept)
+        return max(-MAJOR, min(MAJOR, level + destroyed - bool(invaded)))
+
+
+def _higher(non_allied: int, allied: int) -> int:
+    """Of two sides' levels the higher counts, and equal ones draw."""
+    return int(non_allied) if non_allied > allied else -allied if allied > non_allied else 0
