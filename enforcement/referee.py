@@ -41,8 +41,12 @@ class Referee:
         self._files: dict[str, int] = {}
         rulebook = rulebook_of(game)
         self.rules = rulebook.rules
-        self.procedures = [kind(self) for kind in rulebook.procedures]
-        self._by_class = {kind: it for it in reversed(self.procedures) for kind in type(it).__mro__}
+        self.procedures: list[Procedure] = []
+        self._by_class: dict[type, Procedure] = {}
+        for kind in rulebook.procedures:
+            # Each can find those before it as it is made.
+            self.procedures.append(kind(self))
+            self._by_class = dict.fromkeys(kind.__mro__, self.procedures[-1]) | self._by_class
         self._readers: dict[type, list[Procedure]] = {}
         self._handlers: dict[type, tuple[list[Rule], list[Procedure]]] = {}
         self._sequence = self[sequence.Sequence]
