@@ -24,7 +24,7 @@ class Markers(Procedure):
                 units=(marker,),
                 places=places,
                 side=marker.side,
-                activity="sites" if marker.type == "scud" and not self.state.hex_of(marker) else "",
+                activity="deploy" if marker.type == "scud" and not self.state.hex_of(marker) else "",
             )
             for marker in counters
         ]

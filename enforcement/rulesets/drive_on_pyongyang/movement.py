@@ -160,7 +160,7 @@ def rebases(referee: Referee, march: March) -> Fault | None:
     return None
 
 
-@rules.add("move.road", on=March, sections="10.18", rests_on=("map", "counters"))
+@rules.add("move.road", on=March, sections="10.18 10.3", rests_on=("map", "counters"))
 def keeps_to_the_road(referee: Referee, march: March) -> Fault | None:
     """Road mode doubles the allowance of a unit in overland supply that keeps clear of the enemy, its
     cities and mountains.

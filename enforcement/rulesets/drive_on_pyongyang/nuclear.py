@@ -185,6 +185,7 @@ class Nuclear(Procedure):
             self.awaited = "response"
         elif event.dice == "blast" and (blast := self.short_of_rolls()):
             blast.rolls.append(roll)
+            blast.event = event
         elif event.dice == "response":
             self.awaited = "" if roll == STRATEGIC_RESPONSE else "reply"
             if roll == STRATEGIC_RESPONSE:
@@ -233,7 +234,7 @@ class Nuclear(Procedure):
                         places=(blast.hex,),
                         side=next(iter(blast.steps)).side,
                         doubt=UNFINISHED if lost < due and not ended else "",
-                        problem=f"{plural(lost, 'step')} lost, but a blast roll of {blast.rolls[0]} costs {due}",
+                        problem=f"{plural(lost, 'step')} lost, but a roll of {blast.rolls[0]} costs {due}",
                     )
 
     def end_phase(self) -> None:

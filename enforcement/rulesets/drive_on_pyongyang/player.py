@@ -61,7 +61,7 @@ class PyongyangPlayer(OptionsPlayer):
     def avoids(self, unit: Counter) -> HexSet:
         return self.referee[Marches].no_landing(unit)
 
-    def do_sites(self, side: str) -> None:
+    def do_deploy(self, side: str) -> None:
         markers = [it for it in self.waiting("north-setup") if it.type == "scud"]
         hexes = self.random.sample(sorted(members(scud_hexes(self.game))), len(markers))
         self.table.push(*(Move((marker.id,), hex) for marker, hex in zip(markers, hexes, strict=True)))
