@@ -4,7 +4,10 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
+    from enforcement.audit import audit as audit
     from enforcement.replay import replay as replay
+    from enforcement.rulebook import coverage as coverage
+    from enforcement.simulator import simulate as simulate
     from exporter.archive.compare import compare_art as compare_art
     from exporter.archive.gallery import write_gallery as write_gallery
     from exporter.archive.slicing.cutting import slice_scan as slice_scan
@@ -23,15 +26,18 @@ if TYPE_CHECKING:
 _HOMES = {
     "InputError": "gamecore.errors",
     "add_art": "exporter.archive.store",
+    "audit": "enforcement.audit",
     "build": "exporter.build",
     "check_game": "gamecore.loader",
     "compare_art": "exporter.archive.compare",
+    "coverage": "enforcement.rulebook",
     "export_bag": "exporter.archive.store",
     "extract_art": "exporter.archive.swap",
     "import_game": "exporter.importer",
     "load_game": "gamecore.loader",
     "replace_art": "exporter.archive.swap",
     "replay": "enforcement.replay",
+    "simulate": "enforcement.simulator",
     "slice_scan": "exporter.archive.slicing.cutting",
     "survey_art": "exporter.archive.survey",
     "verify_archive": "exporter.archive.store",
