@@ -1,0 +1,15 @@
+from pathlib import Path
+
+import click
+
+
+@click.command("demo")
+@click.option("--out", type=click.Path(file_okay=False, path_type=Path), default="build", show_default=True)
+def command(out: Path) -> None:
+    """Build the Ebb & Flow module, and audit a turn that was played on it in VASSAL with planted fouls.
+
+    Example: hexreferee demo --out my-demo
+    """
+    from hexreferee.demo import run_demo
+
+    click.echo(run_demo(out))
