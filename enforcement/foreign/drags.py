@@ -7,9 +7,12 @@ from collections.abc import Iterator, Sequence
 from itertools import pairwise
 from typing import TYPE_CHECKING, Any
 
+from msgspec.structs import astuple
+
 from enforcement.events import Event, Move, StepChange
 from enforcement.foreign.events import Reading
 from enforcement.mechanics.movement import March, Movement
+from enforcement.mechanics.movement_rules import route_if
 from enforcement.mechanics.sequence import MAIN_ACTIVITIES, MOVES_THAT_SHOW_A_NEW_TURN
 from enforcement.mechanics.setup import Setup
 from enforcement.mechanics.stray import Stray, Strays
@@ -17,15 +20,17 @@ from enforcement.mechanics.supply import Supplied
 from enforcement.rules import Action, Rule, Rules
 from enforcement.wording import side_name
 from gamecore.amounts import amount_for
-from gamecore.foreign import BINDING_FILE
-from gamecore.model import Counter, Place
+from gamecore.combat_table import result
+from gamecore.foreign import BINDING_FILE, PIECES_FILE
+from gamecore.model import Counter, Game, Place
+from gamecore.schema import Phase
 
 if TYPE_CHECKING:
     from enforcement.foreign.referee import ForeignReferee
     from enforcement.referee import Referee
 
 LONGEST_RETREAT = 4
-"""A longer drag is not taken for a retreat or an advance."""
+"""A longer drag is not taken for a retreat or an advance, unless the combat table allows one."""
 
 rules = Rules()
 
@@ -46,10 +51,20 @@ class Handled(Action):
     """A move made by the player of another side."""
 
 
+def _longest_retreat(game: Game) -> int:
+    combat = game.spec.rules.combat
+    cells = [cell for row in game.tables[combat.table].rows.values() for cell in row] if combat else []
+    results = filter(None, (result(cell, combat) for cell in cells if combat))
+    return max(
+        [LONGEST_RETREAT, *(count for it in results for count in astuple(it) if isinstance(count, int))]
+    )
+
+
 class Drags:
     def __init__(self, referee: ForeignReferee) -> None:
         self.referee, self.state, self.game = referee, referee.state, referee.game
         self.dice_are_logged = False
+        self._longest_retreat = _longest_retreat(self.game)
         self._noted: set[str] = set()
         self._stale: list[Action] = []
         self._marches: Tally[str] = Tally()
@@ -60,7 +75,8 @@ class Drags:
         self.may_have_fought = False
         self._fronts = {side: self.state.enemies(side) for side in self.game.spec.sides}
         """For each side, the hexes that have held an enemy."""
-        self._displaced: set[Counter] = set()
+        self._fighters: set[Counter] = set()
+        """The units whose latest drag may have been a retreat or an advance."""
         self._fresh: set[Counter] = set()
         """The units last dragged since the latest roll."""
         self._placed: set[Counter] = set()
@@ -169,18 +185,21 @@ class Drags:
     def _drag(self, event: Move, unit: Counter, start: Place, end: Place) -> Iterator[Action]:
         phase, movement = self.state.phase, self.referee[Movement]
         facts: dict[str, Any] = {"event": event, "units": (unit,), "places": (start, end), "side": unit.side}
-        fighting = self._near_a_fight(unit, end)
+        if fighting := self._near_a_fight(unit, end):
+            self._fighters.add(unit)
+        else:
+            self._fighters.discard(unit)
         if "move" not in phase.does or phase.side not in ("", unit.side):
-            if fighting:
-                self._displaced.add(unit)
             if phase.does == ["move"] and self.referee.reading.shown and event.actor in ("", unit.side):
                 yield OutOfTurn(**facts)
             else:
                 yield Stray(**facts, what="it retreated or advanced" if fighting else "it moved")
             return
+        if not self.referee.reading.moves and self._enemy_has_moved(unit):
+            movement.marches.pop(unit, None)
         march = movement.march(event, unit, start, end)
-        if isinstance(march, March) and not march.route:
-            if len(march.legs) > 1 and self._may_move_again(unit):
+        if isinstance(march, March) and (march.taken_back or not march.route):
+            if unit in movement.marches and self._moves[unit] + 1 < self.referee.reading.moves:
                 del movement.marches[unit]
                 self._moves[unit] += 1
                 march = movement.march(event, unit, start, end)
@@ -194,10 +213,6 @@ class Drags:
     def _enemy_has_moved(self, unit: Counter) -> bool:
         drags = self._marches.total() - self._marches[unit.side]
         return self._enemy_drags.get(unit, drags) != drags
-
-    def _may_move_again(self, unit: Counter) -> bool:
-        allowed = self.referee.reading.moves
-        return self._moves[unit] + 1 < allowed if allowed else self._enemy_has_moved(unit)
 
     def _is_a_slip(self, march: March) -> bool:
         """Whether the unit is at once dragged on, to somewhere that it could have gone instead."""
@@ -217,38 +232,45 @@ class Drags:
         grid, start = self.game.grid, self.state.hex_of(unit)
         if (
             not (self.could_be_fighting and start and isinstance(end, int))
-            or grid.distance(start, end) > LONGEST_RETREAT
+            or grid.distance(start, end) > self._longest_retreat
         ):
             return False
         front = self._fronts[unit.side]
-        return unit in self._displaced or any(front >> hex & 1 for hex in (start, *grid.neighbours(start)))
+        # A retreat may go on hex by hex, and may push aside those in its way.
+        if not self._fighters.isdisjoint(self.state.stacks[start]):
+            return True
+        return any(front >> hex & 1 for hex in (start, *grid.neighbours(start)))
 
     def excuse(self, march: March, rule: Rule) -> str:
         """Why a move that breaks a rule could still be innocent."""
         unit, reading = march.unit, self.referee.reading
         column = self._allowance_column(unit)
         if self._near_a_fight(unit, march.places[-1]):
-            self._displaced.add(unit)
             return "it was next to the enemy, so this may be a retreat or an advance"
         if unit in self._placed:
             return "it had just been put on the map, and may still have been finding its place"
-        if not reading.phase and self._may_be_placing(unit):
-            return "the log does not show whether this is a phase of free placement"
+        if not reading.phase and (phase := self._other_phase(march)):
+            return f"the log does not show whether this is the phase “{phase.name or phase.id}”"
         if column and not march.route and unit.origins[column].kind == "stand-in":
             return f"its {column} is a stand-in"
         if not self.referee.map_is_complete and self._map_could_excuse(march, rule):
             return f"the map is not marked complete in {BINDING_FILE}"
+        unbound = self.referee.unbound if march.supplied is not Supplied.LINE and not march.route else ""
+        if unbound and route_if(self.referee, march, supplied=Supplied.LINE):
+            return f"{PIECES_FILE} has no piece for {unbound}, on which supply could depend"
         if len(march.legs) > 1 and not march.route:
             return self._excuse_for_waypoints(march)
         return ""
 
-    def _may_be_placing(self, unit: Counter) -> bool:
-        """Whether the turn, or any if it is not known, has a phase for more than moves, battles and rolls."""
-        ordinary, turn = {*MAIN_ACTIVITIES, *self.game.spec.dice}, self.state.turn
-        phases = (phase for at, phase in self.game.moments if turn in (0, at))
-        return any(
-            not it.optional and it.side in ("", unit.side) and set(it.does) - ordinary for it in phases
-        )
+    def _other_phase(self, march: March) -> Phase | None:
+        """A phase of this turn, or of any if that is not known, in which the drag need not be a move."""
+        ordinary = {*MAIN_ACTIVITIES, *self.game.spec.dice}
+        for moment, (turn, phase) in enumerate(self.game.moments):
+            if self.state.turn in (0, turn) and phase.side in ("", march.side) and set(phase.does) - ordinary:
+                actions = self.referee.usual_reading(march.event, moment)
+                if not any(isinstance(it, March) and it.units == march.units for it in actions):
+                    return phase
+        return None
 
     def _map_could_excuse(self, march: March, rule: Rule) -> bool:
         """Whether the move would do at the cheapest cost a hex, with supply and nothing in the way."""
@@ -281,7 +303,7 @@ class Drags:
                 self._marches[action.side] += 1
                 self._fresh.add(action.unit)
                 self._enemy_drags[action.unit] = self._marches.total() - self._marches[action.side]
-                if not action.route and not action.fouled:
+                if not action.fouled and (not action.route or action.unit in self._fighters):
                     # Whatever it was, the unit's next drag is judged from here.
                     self.referee[Movement].marches.pop(action.unit, None)
         if actions:

@@ -33,3 +33,5 @@ class ForeignPosition(Position, kw_only=True):
 
     reading: Reading
     map_is_complete: bool = False
+    unbound: str = ""
+    """The name of a counter that no piece stands for, if there is any."""

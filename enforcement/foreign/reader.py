@@ -46,6 +46,11 @@ class _Reader:
         self.game = self.table.game
         self.events: list[Event] = []
         self.position = ForeignPosition(reading=Reading(0), map_is_complete=self.binding.map_is_complete)
+        bound = {row.counter for row in self.binding.pieces.rows}
+        unbound = (
+            it.name for it in game.counters.values() if it.side and not it.unlimited and it.id not in bound
+        )
+        self.position.unbound = next(unbound, "")
         self._files = 0
         self._told: dict[str, Standing] = {}
         """The table as the events leave it."""

@@ -20,7 +20,7 @@ class ForeignReferee(Referee):
         self, game: Game, position: ForeignPosition, options: Mapping[str, Setting] | None = None
     ) -> None:
         self.reading = position.reading
-        self.map_is_complete = position.map_is_complete
+        self.map_is_complete, self.unbound = position.map_is_complete, position.unbound
         self._read: Sequence[Action] = ()
         # Unless the game says otherwise, a unit may pass through a full hex.
         lenient = {} if "stacking-while-moving" in game.spec.options else {"stacking-while-moving": False}
@@ -59,8 +59,15 @@ class ForeignReferee(Referee):
     def read(self, event: Event) -> Sequence[Action]:
         return self._read
 
-    def usual_reading(self, event: Event) -> Sequence[Action]:
-        return super().read(event)
+    def usual_reading(self, event: Event, moment: int | None = None) -> Sequence[Action]:
+        """What the game's procedures make of an event, now or at another moment."""
+        state = self.state
+        now = state.moment, state.turn, state.phase
+        if moment is not None:
+            state.moment, (state.turn, state.phase) = moment, self.game.moments[moment]
+        actions = super().read(event)
+        state.moment, state.turn, state.phase = now
+        return actions
 
     def _interpret(self, event: Event) -> Sequence[Action]:
         if isinstance(event, Notice):

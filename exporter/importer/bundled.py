@@ -68,7 +68,11 @@ def match_counters(base: Game, units: Iterable[Unit]) -> dict[Unit, Counter]:
         for counter in by_number[numbers := frozenset(filter(str.isdigit, name))]:
             shared = own_words[counter] & (name - ({counter.size, counter.type} - {counter.id}))
             clear = name <= own_words[counter] or numbers or _words(counter.name) <= words
-            if shared and clear and (not named or counter.faction in {"", *named}):
+            if (
+                shared
+                and clear
+                and (not named or counter.faction in named or counter.faction not in factions)
+            ):
                 scores[len(own_words[counter] & words) + (_words(counter.name) == name)].append(counter)
         if scores and len(best := scores[max(scores)]) == 1:
             suitors[best[0]].append((max(scores), unit))

@@ -66,6 +66,8 @@ def read_traits(text: str) -> tuple[Trait, ...]:
     if not isinstance(command, Add):
         return ()
     types = decode_chain(command.type)
+    if types[-1].startswith("prototype;"):
+        return ()
     *outer, basic = decode_chain(command.state, len(types))
     return tuple(map(Trait, types, [*outer, *[""] * (len(types) - 1 - len(outer)), basic]))
 

@@ -182,9 +182,13 @@ class Log:
 
     def drag(self, id, *places):
         for place in places:
-            old, self.points[id] = self.points[id], self._point(place)
-            self.do(Move(id, *self.points[id], None, *old, None, f"{PASSWORD}-{self.player}"))
+            self.drag_stack([id], place)
         return self
+
+    def drag_stack(self, ids, place):
+        end, password = self._point(place), f"{PASSWORD}-{self.player}"
+        self.do(*(Move(id, *end, None, *self.points[id], None, password) for id in ids))
+        self.points |= dict.fromkeys(ids, end)
 
     def flip(self, id, level=1):
         piece, point = self.pieces[id], self.points[id]

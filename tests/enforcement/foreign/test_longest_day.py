@@ -38,17 +38,17 @@ def declare(source, game):
     change_text(game / "game.toml", "# [rules.movement]", '[rules.movement]\norigin = "printed counters"')
 
 
-def test_honest_play_is_not_accused_and_a_planted_foul_is(public_files, tmp_path):
+def test_only_a_planted_foul_is_illegal(public_files, tmp_path):
     source, game = public_files / "longest-day", tmp_path / "game"
     import_game(source, game)
     declare(source, game)
     transcript = read_foreign_logs(sorted((source / "logs").iterdir()), load_game(game))
-    honest = judge(transcript)
-    assert honest.actions > 1500
-    assert honest.count("illegal") == 0
-
     # A battalion on foot, with 4 MP, crosses the map.
     last = transcript.events[-1]
     unit = next(id for id, counter in transcript.game.counters.items() if counter.name == "III/265/265")
     transcript.events.append(Move((unit,), transcript.game.place("3070"), file=last.file, step=last.step + 1))
-    assert [it.units for it in judge(transcript).findings if it.verdict == "illegal"] == [(unit,)]
+    result = judge(transcript)
+    assert result.actions > 1500
+    assert [(it.units, it.step) for it in result.findings if it.verdict == "illegal"] == [
+        ((unit,), last.step + 1)
+    ]

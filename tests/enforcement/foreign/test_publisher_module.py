@@ -121,6 +121,14 @@ def test_the_holding_box_is_reached_by_the_south_edge(game):
     assert verdicts(game, play("3001").drag("us", (2600, 100))) == ["illegal move.allowance"]
 
 
+def test_a_counter_without_a_piece_might_give_supply(game):
+    """Sea cuts the unit off, which halves its 10 MP (7.7)."""
+    paint(game)
+    change_rows(game / "hexes.csv", lambda row: {"terrain": "sea"} if row["hex"].endswith("15") else {})
+    assert verdicts(game, play().drag("us", "3505")) == []
+    assert verdicts(game, play().drag("us", "3605")) == ["unverifiable supply.movement"]
+
+
 def test_regrouping_on_turn_four_is_no_move(game):
     assert verdicts(game, play("0505", turn=4).turn(4, 2).drag("us", "4505")) == [
         "unverifiable move.allowance"
