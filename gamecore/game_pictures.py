@@ -67,7 +67,7 @@ def _find(layers: Layers, name: str) -> tuple[Path, Record]:
     match = _ARCHIVED.fullmatch(name)
     assert match
     wanted, version = match.groups()
-    archives = [archive for folder in reversed(layers) if (archive := _archive(folder))]
+    archives = list(filter(None, map(_archive, reversed(layers))))
     if not archives:
         raise InputError(name, f'{name!r} needs a line such as archive = "../archive" in {ART_FILE}')
     for archive, index in archives:

@@ -106,7 +106,7 @@ class Collection:
                 yield item, result
 
     def _archive(self, archive: Path) -> None:
-        uses, current = read_uses(archive), {}
+        uses, current = read_uses(archive), dict[tuple[str, str], Item]()
         for record in read_catalogue(archive):
             if record.key in current:
                 self.earlier.append(current[record.key])

@@ -127,7 +127,7 @@ def look_alike(copy: Image.Image, original: Image.Image) -> bool:
         return bool(np.abs(gap).max() <= min(least + 3 * np.quantile(np.abs(gap[edges]), 0.8), most))
 
     if not only_noise(
-        _unexplained(_blurred(ours[0], 0.5) - shades, shades), 4, min(24, 6 + np.ptp(shades) / 5)
+        _unexplained(_blurred(ours[0], 0.5) - shades, shades), 4, min(24, 6 + float(np.ptp(shades)) / 5)
     ):
         return False
     # JPEG keeps colour far less exactly than brightness.
@@ -142,7 +142,7 @@ def _unexplained(gap: Floats, shades: Floats) -> Floats:
     causes = np.stack((shades - shades.mean(), bends)).reshape(2, -1)
     gap = gap - gap.mean()
     amounts = np.linalg.solve(causes @ causes.T + np.eye(2), causes @ gap.ravel())
-    return gap - (amounts.clip((-0.1, -1), (0.1, 1)) @ causes).reshape(gap.shape).astype(np.float32)
+    return np.asarray(gap - (amounts.clip((-0.1, -1), (0.1, 1)) @ causes).reshape(gap.shape), np.float32)
 
 
 def _blurred(channel: Image.Image, radius: float) -> Floats:

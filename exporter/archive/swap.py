@@ -147,8 +147,8 @@ class _Entries:
 def _unused(module: Location, entries: set[str]) -> set[str]:
     if entries:
         with ExtendedModule(module) as extended:
-            for entry in sorted(entries.difference(unused_images(extended, image_uses(extended)))):
-                raise InputError(module, "it is in use, so it cannot be dropped", entry)
+            if used := entries.difference(unused_images(extended, image_uses(extended))):
+                raise InputError(module, "it is in use, so it cannot be dropped", min(used))
     return entries
 
 

@@ -3,7 +3,7 @@
 import base64
 import re
 import warnings
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 from io import BytesIO
 from urllib.parse import unquote
 
@@ -65,7 +65,8 @@ def load(file: str, content: bytes, svg_width: int = 0) -> Image.Image:
     """Upright, in the file's own colours, and with what the file says of itself."""
     image = _open(file, _rasterise(file, content, svg_width) if is_svg(content) else content)
     try:
-        with warnings.catch_warnings(action="ignore"):
+        # Closing the file lets go of its bytes, which for a large scan are as many as its pixels.
+        with warnings.catch_warnings(action="ignore"), image.fp or nullcontext():
             image.load()
             ImageOps.exif_transpose(image, in_place=True)
     except (OSError, ValueError, SyntaxError) as error:

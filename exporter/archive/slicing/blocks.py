@@ -75,6 +75,12 @@ class Axis:
         return float(origin + 0.5 + step * past)
 
     @cached_property
+    def figures(self) -> Mask:
+        """The ink without what runs from end to end, such as a stripe across a row of counters."""
+        figures: Mask = self.ink & (self.share < _LINE_SHARE)
+        return figures
+
+    @cached_property
     def lines(self) -> list[Line]:
         found = [Line(self.start, self.start)]
         profile = self.strength.mean(axis=0)
@@ -82,9 +88,7 @@ class Axis:
             if start <= self.start + 1 or end >= self.end - 1:
                 continue
             palest = start + int(self.tint[start:end].argmin())
-            sides = min(
-                self.tint[max(0, palest - 6) : palest + 1].max(), self.tint[palest : palest + 7].max()
-            )
+            sides = min(self.tint[palest::-1][:7].max(), self.tint[palest:][:7].max())
             if self.tint[palest] < 0.55 * sides:
                 found.append(Line(self._rise(palest, -1, 7), self._rise(palest, 1, 7)))
             else:
@@ -112,6 +116,19 @@ class Axis:
     def even(self, count: int) -> Spans:
         return list(pairwise(np.linspace(self.start, self.end, count + 1).tolist()))
 
+    def filled(self, spans: Spans) -> Spans:
+        """Adds spans where a whole number of them fit, since a line may not show against its counters."""
+        spans, size = _regular(spans), _size(spans)
+        holes = zip(
+            [self.start, *(end for _, end in spans)], [*(start for start, _ in spans), self.end], strict=True
+        )
+        added: Spans = []
+        for start, end in holes:
+            count = round((end - start) / size)
+            if count > 0 and abs(end - start - count * size) <= 2 + size / 40:
+                added += pairwise(np.linspace(start, end, count + 1).tolist())
+        return sorted(spans + added)
+
     def repeats(self, size: float) -> bool:
         """Whether the art looks alike one `size` further on."""
         ink = self.ink.mean(axis=0)
@@ -132,7 +149,8 @@ class Block:
         self.own = np.zeros(self.colours.shape[:2], bool)
         self.own[self._local(box).pixels] = own
         height, width = scan.upright.shape
-        rim = (self.colours[0], self.colours[-1], self.colours[:, 0], self.colours[:, -1])
+        snug = scan.colours[box.grown(1).pixels]  # Further out may be the next counter.
+        rim = (snug[0], snug[-1], snug[:, 0], snug[:, -1])
         clear = (box.top > 2, box.bottom < height - 2, box.left > 2, box.right < width - 2)
         around = [side for side, is_clear in zip(rim, clear, strict=True) if is_clear]
         self.paper = (
@@ -168,7 +186,7 @@ class Block:
             return square or axis.repeats(_size(short)), len(columns) * len(rows), square, covered
 
         columns, rows = max(pairs, key=rank)
-        return self._counters(*_trimmed(_regular(columns), _regular(rows)))
+        return self._counters(*_trimmed(self.across.filled(columns), self.down.filled(rows)))
 
     def by_art(self) -> list[Box]:
         """Counters with no lines between them: the smallest squares that each hold art and cut none."""
@@ -178,7 +196,9 @@ class Block:
             columns, rows = self.across.even(max(1, round(width * count / height))), self.down.even(count)
             if len(columns) * count == 1 or _stretch(columns, rows) > 1.04:
                 continue
-            if _cuts_art(self.down.ink.T, columns, rows) or _cuts_art(self.across.ink.T, rows, columns):
+            if _cuts_art(self.down.figures.T, columns, rows) or _cuts_art(
+                self.across.figures.T, rows, columns
+            ):
                 continue
             cells = [self._local(box) for box in self._boxes(columns, rows)]
             printed = sum(ink[cell.grown(-cell.width / 6).pixels].mean() > 0.01 for cell in cells)

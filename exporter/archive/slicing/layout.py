@@ -120,7 +120,7 @@ def _find_counters(scan: Scan, faint: Mask) -> tuple[list[Box], list[Box]]:
                 continue
         cells = max(cells, block.by_art(), key=len)
         if cells:
-            counters += cells
+            counters += (cell for cell in cells if not taken[int(cell.centre[1]), int(cell.centre[0])])
         elif inner and box.width > width / 2 and box.height > height / 2:
             continue
         else:

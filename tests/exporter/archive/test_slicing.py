@@ -20,6 +20,8 @@ SHEETS = {
     "gaps": ({"blocks": BLOCK, "gap": 0.08, "line": None}, 1.7, {}),
     "only colours": ({"blocks": BLOCK, "line": None}, 3, {}),
     "one colour and no lines": ({"blocks": BLOCK, "line": None, "colour": "#b9c98a"}, 1, {}),
+    "narrow gaps": ({"blocks": BLOCK, "gap": 0.03, "line": "#999"}, -2, {"noise": 10, "quality": 60}),
+    "stripes and no lines": ({"blocks": BLOCK, "line": None, "band": 0.3}, 2, {}),
     "bleed": ({"blocks": BLOCK, "bleed": 0.08, "colour": "#b9c98a"}, -1.2, {}),
     "bands in uneven light": ({"blocks": BLOCK, "band": 0.3}, -2.2, {"shade": 25}),
     "a short row under a dark lid": ({"blocks": BLOCK, "short": 2}, 0.8, {"lid": "#222"}),
