@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections import Counter as Tally
 from collections.abc import Iterator, Sequence
-from itertools import pairwise
+from itertools import islice
 from typing import TYPE_CHECKING, Any
 
 from msgspec.structs import astuple
@@ -12,18 +12,14 @@ from msgspec.structs import astuple
 from enforcement.events import Event, Move, StepChange
 from enforcement.foreign.events import Reading
 from enforcement.mechanics.movement import March, Movement
-from enforcement.mechanics.movement_rules import route_if
-from enforcement.mechanics.sequence import MAIN_ACTIVITIES, MOVES_THAT_SHOW_A_NEW_TURN
+from enforcement.mechanics.sequence import MOVES_THAT_SHOW_A_NEW_TURN
 from enforcement.mechanics.setup import Setup
 from enforcement.mechanics.stray import Stray, Strays
-from enforcement.mechanics.supply import Supplied
-from enforcement.rules import Action, Rule, Rules
+from enforcement.rules import Action, Rules
 from enforcement.wording import side_name
 from gamecore.amounts import amount_for
 from gamecore.combat_table import result
-from gamecore.foreign import BINDING_FILE, PIECES_FILE
 from gamecore.model import Counter, Game, Place
-from gamecore.schema import Phase
 
 if TYPE_CHECKING:
     from enforcement.foreign.referee import ForeignReferee
@@ -31,6 +27,7 @@ if TYPE_CHECKING:
 
 LONGEST_RETREAT = 4
 """A longer drag is not taken for a retreat or an advance, unless the combat table allows one."""
+LONGEST_RUN_OF_FLIPS = 100
 
 rules = Rules()
 
@@ -66,6 +63,7 @@ class Drags:
         self.dice_are_logged = False
         self._longest_retreat = _longest_retreat(self.game)
         self._noted: set[str] = set()
+        self._turned_from: dict[Counter, int] = {}
         self._stale: list[Action] = []
         self._marches: Tally[str] = Tally()
         """How many drags each side has made."""
@@ -79,7 +77,7 @@ class Drags:
         """The units whose latest drag may have been a retreat or an advance."""
         self._fresh: set[Counter] = set()
         """The units last dragged since the latest roll."""
-        self._placed: set[Counter] = set()
+        self.placed: set[Counter] = set()
         self._lifted_from: dict[Counter, Place] = {}
         if not shared:
             self._moves: Tally[Counter] = Tally()
@@ -105,7 +103,7 @@ class Drags:
         movers = [
             unit for unit in referee.units_in(event) if state.hex_of(unit) and isinstance(event.to, int)
         ]
-        if not movers or phase.side in ("", movers[0].side) or self._near_a_fight(movers[0], event.to):
+        if not movers or phase.side in ("", movers[0].side) or self.near_a_fight(movers[0], event.to):
             return
         side, run = movers[0].side, set(movers)
         for later in referee.rest_of_phase():
@@ -124,7 +122,10 @@ class Drags:
         referee, state = self.referee, self.state
         yield from self._stale
         self._stale = []
-        if isinstance(event, StepChange) or state.is_grave(event.to):
+        if isinstance(event, StepChange):
+            yield from self._flip(event)
+            return
+        if state.is_grave(event.to):
             if any(map(state.hex_of, referee.units_in(event))):
                 yield from referee[Strays].read(event)
             return
@@ -136,7 +137,7 @@ class Drags:
             start, end = self._lifted_from.pop(unit, None) or state.places.get(unit), event.to
             if start is None or end is None or not self._is_a_way(unit, start, end):
                 if isinstance(end, int) and (start or state.set_aside.get(unit)) != end:
-                    self._placed.add(unit)
+                    self.placed.add(unit)
                     yield Stray(
                         event=event,
                         units=(unit,),
@@ -157,6 +158,20 @@ class Drags:
                     else self._drag(event, unit, start, end)
                 )
 
+    def _flip(self, event: StepChange) -> Iterator[Action]:
+        """Players turn a counter over and back to read it, so only the last of a run of flips counts."""
+        unit = self.game.counters[event.unit]
+        before = self._turned_from.setdefault(unit, self.state.losses[unit])
+        for later in islice(self.referee.upcoming(), LONGEST_RUN_OF_FLIPS):
+            if not isinstance(later, StepChange):
+                break
+            if later.unit == unit.id:
+                return
+        del self._turned_from[unit]
+        if event.losses != before and unit.kind == "unit" and (hex := self.state.hex_of(unit)):
+            what = "it lost a step" if event.losses > before else "it regained a step"
+            yield Stray(event=event, units=(unit,), places=(hex,), side=unit.side, what=what)
+
     def _once(self, event: Event, units: tuple[Counter, ...], why: str) -> Iterator[Action]:
         if why not in self._noted:
             self._noted.add(why)
@@ -169,14 +184,14 @@ class Drags:
             return not boxes
         return self.referee[Movement].gate(unit, boxes[0], entering=boxes[0] == start) is not None
 
-    def _allowance_column(self, unit: Counter) -> str:
+    def allowance_column(self, unit: Counter) -> str:
         amount = amount_for(self.referee[Movement].rules.allowance, unit.words | self.state.conditions[0])
         return amount if isinstance(amount, str) and amount in self.game.spec.values else ""
 
     def _why_unjudged(self, unit: Counter) -> str:
         if Movement not in self.referee:
             return "game.toml has no [rules.movement], so no move is judged"
-        if (column := self._allowance_column(unit)) and column not in unit.values:
+        if (column := self.allowance_column(unit)) and column not in unit.values:
             return (
                 f"counters.csv gives it no {column}, so its moves are not judged, nor those of any such unit"
             )
@@ -185,7 +200,7 @@ class Drags:
     def _drag(self, event: Move, unit: Counter, start: Place, end: Place) -> Iterator[Action]:
         phase, movement = self.state.phase, self.referee[Movement]
         facts: dict[str, Any] = {"event": event, "units": (unit,), "places": (start, end), "side": unit.side}
-        if fighting := self._near_a_fight(unit, end):
+        if fighting := self.near_a_fight(unit, end):
             self._fighters.add(unit)
         else:
             self._fighters.discard(unit)
@@ -195,7 +210,7 @@ class Drags:
             else:
                 yield Stray(**facts, what="it retreated or advanced" if fighting else "it moved")
             return
-        if not self.referee.reading.moves and self._enemy_has_moved(unit):
+        if not self.referee.reading.moves and self.enemy_has_moved(unit):
             movement.marches.pop(unit, None)
         march = movement.march(event, unit, start, end)
         if isinstance(march, March) and (march.taken_back or not march.route):
@@ -210,7 +225,7 @@ class Drags:
         if event.actor not in ("", unit.side) and not fighting:
             yield Handled(**facts)
 
-    def _enemy_has_moved(self, unit: Counter) -> bool:
+    def enemy_has_moved(self, unit: Counter) -> bool:
         drags = self._marches.total() - self._marches[unit.side]
         return self._enemy_drags.get(unit, drags) != drags
 
@@ -228,7 +243,7 @@ class Drags:
         legs = [*march.legs[:-1], movement.leg(unit, start, last.to)]
         return last.to == start or movement.route(unit, legs, march.paces, march.supplied) is not None
 
-    def _near_a_fight(self, unit: Counter, end: Place | None) -> bool:
+    def near_a_fight(self, unit: Counter, end: Place | None) -> bool:
         grid, start = self.game.grid, self.state.hex_of(unit)
         if (
             not (self.could_be_fighting and start and isinstance(end, int))
@@ -240,61 +255,6 @@ class Drags:
         if not self._fighters.isdisjoint(self.state.stacks[start]):
             return True
         return any(front >> hex & 1 for hex in (start, *grid.neighbours(start)))
-
-    def excuse(self, march: March, rule: Rule) -> str:
-        """Why a move that breaks a rule could still be innocent."""
-        unit, reading = march.unit, self.referee.reading
-        column = self._allowance_column(unit)
-        if self._near_a_fight(unit, march.places[-1]):
-            return "it was next to the enemy, so this may be a retreat or an advance"
-        if unit in self._placed:
-            return "it had just been put on the map, and may still have been finding its place"
-        if not reading.phase and (phase := self._other_phase(march)):
-            return f"the log does not show whether this is the phase “{phase.name or phase.id}”"
-        if column and not march.route and unit.origins[column].kind == "stand-in":
-            return f"its {column} is a stand-in"
-        if not self.referee.map_is_complete and self._map_could_excuse(march, rule):
-            return f"the map is not marked complete in {BINDING_FILE}"
-        unbound = self.referee.unbound if march.supplied is not Supplied.LINE and not march.route else ""
-        if unbound and route_if(self.referee, march, supplied=Supplied.LINE):
-            return f"{PIECES_FILE} has no piece for {unbound}, on which supply could depend"
-        if len(march.legs) > 1 and not march.route:
-            return self._excuse_for_waypoints(march)
-        return ""
-
-    def _other_phase(self, march: March) -> Phase | None:
-        """A phase of this turn, or of any if that is not known, in which the drag need not be a move."""
-        ordinary = {*MAIN_ACTIVITIES, *self.game.spec.dice}
-        for moment, (turn, phase) in enumerate(self.game.moments):
-            if self.state.turn in (0, turn) and phase.side in ("", march.side) and set(phase.does) - ordinary:
-                actions = self.referee.usual_reading(march.event, moment)
-                if not any(isinstance(it, March) and it.units == march.units for it in actions):
-                    return phase
-        return None
-
-    def _map_could_excuse(self, march: March, rule: Rule) -> bool:
-        """Whether the move would do at the cheapest cost a hex, with supply and nothing in the way."""
-        end, hexes = march.places[-1], [place for place in march.places if isinstance(place, int)]
-        if march.route:
-            return "map" in rule.rests_on
-        if isinstance(end, int) and march.legs[-1].enemies >> end & 1:
-            return False
-        length = sum(self.game.grid.distance(a, b) for a, b in pairwise(hexes))
-        paces = self.referee[Movement].paces(march.unit, Supplied.LINE)
-        return any(length * pace.costs.least <= pace.budget for pace in (*march.paces, *paces))
-
-    def _excuse_for_waypoints(self, march: March) -> str:
-        unit, movement = march.unit, self.referee[Movement]
-        if not movement.route(unit, march.legs[-1:], movement.paces(unit, Supplied.LINE), Supplied.LINE):
-            return ""
-        if not self.referee.reading.moves:
-            return "the log does not show where one move ends and the next begins"
-        if self._enemy_has_moved(unit) and not self.referee.reading.phase:
-            return "the other side has moved since, so a new turn may have begun"
-        direct = [movement.leg(unit, march.places[0], march.places[-1])]
-        if movement.route(unit, direct, march.paces, march.supplied):
-            return "it could have gone there directly, and the player may have been trying out paths"
-        return ""
 
     def remember(self, actions: Sequence[Action]) -> None:
         """Called once the table shows the event."""

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from enforcement.events import Event, Move, StepChange, ValueChange
 from enforcement.foreign.drags import Drags, Unjudged, rules
 from enforcement.foreign.events import ForeignPosition, Notice, Reading, Throw
+from enforcement.foreign.excuses import Excuses
 from enforcement.mechanics.movement import March, Movement
 from enforcement.mechanics.stacking import Stack
 from enforcement.referee import Objection, Referee
@@ -123,7 +124,7 @@ class ForeignReferee(Referee):
     def _excuse(self, objection: Objection) -> str:
         action = objection.action
         if isinstance(action, March):
-            return self.drags.excuse(action, objection.rule)
+            return Excuses(self.drags).find(action, objection.rule)
         if isinstance(action, Stack):
             return "" if self.reading.moves else "the log does not show when the phase ended"
         return "" if objection.rule in rules else "the log does not show what was meant"

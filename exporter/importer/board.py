@@ -13,7 +13,7 @@ from exporter.importer.surfaces import Window, is_measured
 from gamecore.artspec import MapImage
 from gamecore.foreign import PLACES_FILE, UNKNOWN_TERRAIN
 from gamecore.foreign.binding import PLACE_COLUMNS
-from gamecore.foreign.places import DEAD, HEXES, Area
+from gamecore.foreign.places import DEAD, HEXES, Area, board_label
 from gamecore.foreign.schema import MapBinding
 from gamecore.hexgrid import Grid, Hex
 from gamecore.schema import Box, GridSpec
@@ -67,7 +67,7 @@ def read_hex_map(draft: Draft, windows: list[Window]) -> HexMap:
             )
     anchor, cell = next(iter(fit.hexes.items()))
     dx, dy = lattice.turned(lattice.dx, lattice.dy)
-    boards = [board.place.name for board in window.boards]
+    boards = [board_label(board.place) for board in window.boards]
     binding = MapBinding(name=window.name, boards=boards, hex=names[anchor], x=cell.x, y=cell.y, dx=dx, dy=dy)
     zones = ["" if surface.zone is None else surface.name for surface in window.surfaces]
     hexes = {hex: zones[cell.surface] for hex, cell in fit.hexes.items()}

@@ -8,6 +8,7 @@ from lxml.etree import _Element
 from exporter.importer.draft import Draft
 from gamecore.errors import InputError
 from gamecore.faults import suggestion
+from gamecore.foreign.places import TURNED
 from gamecore.vassal.commands import BoardPlace
 from gamecore.vassal.grid import Outline, Size, Unsupported, flag, hex_geometry, read_zones
 from gamecore.vassal.locations import Board, Locations, boards_of
@@ -54,8 +55,9 @@ class Window(NamedTuple):
     """The first that holds a point decides."""
 
 
-def read_windows(draft: Draft, wanted: Sequence[str]) -> list[Window]:
-    """The one with the most hexes comes first, or that with the `wanted` boards, laid from west to east."""
+def read_windows(draft: Draft, labels: Sequence[str]) -> list[Window]:
+    """The one with the most hexes comes first, or that with the given boards, laid from west to east."""
+    wanted = [label.removesuffix(TURNED) for label in labels]
     maps = {element.get("mapName", ""): element for element in Locations(draft.module, {}).maps}
     offered = {name: [board.get("name", "") for board in boards_of(maps[name])] for name in maps}
     chosen = next((name for name in maps if set(wanted) <= set(offered[name])), None) if wanted else ""
@@ -68,7 +70,11 @@ def read_windows(draft: Draft, wanted: Sequence[str]) -> list[Window]:
             else "no map has all those boards"
         )
         raise InputError(draft.module.name, cause)
-    layouts = {chosen: [BoardPlace(board, column) for column, board in enumerate(wanted)]} if wanted else {}
+    layouts = (
+        {chosen: [BoardPlace(name, at, 0, name != labels[at]) for at, name in enumerate(wanted)]}
+        if wanted
+        else {}
+    )
     locations = Locations(draft.module, layouts, ASSUMED_SIZE)
     windows = [_window(draft, locations, name, element) for name, element in maps.items()]
     return sorted(windows, key=lambda window: (window.name == chosen, *_merit(draft, window)), reverse=True)

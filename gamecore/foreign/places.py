@@ -10,9 +10,15 @@ from gamecore.model import Place
 from gamecore.vassal.commands import BoardPlace
 from gamecore.vassal.grid import Outline
 
+TURNED = "/rev"
+"""Follows the name of a board that lies the other way round."""
 HEXES = "hexes"
 DEAD = "dead"
 """Stands for the dead pile of whichever side owns the piece."""
+
+
+def board_label(board: BoardPlace) -> str:
+    return board.name + TURNED * board.reversed
 
 
 class Area(NamedTuple):
@@ -44,7 +50,7 @@ class Places:
     def other_boards(self, in_use: Mapping[str, Sequence[BoardPlace]]) -> list[str]:
         """The boards that a log has on the hex map, if they are not those of the binding."""
         for map_id, boards in in_use.items():
-            names = [board.name for board in boards]
+            names = [board_label(board) for board in boards]
             if self.map_name(map_id) == self._main.name and self._main.boards not in ([], names):
                 return names
         return []

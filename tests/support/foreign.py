@@ -192,7 +192,7 @@ class Log:
 
     def flip(self, id, level=1):
         piece, point = self.pieces[id], self.points[id]
-        return self.do(Change(id, piece.state(point, level), piece.state(point)))
+        return self.do(Change(id, piece.state(point, level), piece.state(point, -level)))
 
     def add(self, id, piece, place, replacing=None):
         self.pieces[id], self.points[id] = piece, self._point(place)

@@ -127,6 +127,7 @@ CASES = {
         play(r2=(1100, 50)).drag("r2", (1300, 50), ("Other", 5, 5)).flip("r2").drag("t", (1100, 450), "0505"),
         [],
     ),
+    "a look at a counter's back": (play().flip("r1").flip("r1", -1), []),
     "a look under a stack": (play().drag("r1", (1300, 50), "0101"), []),
     "a reinforcement": (play(r1=(1100, 50)).drag("r1", "0909"), ["unverifiable unit.unexplained"]),
     "the opponent's unit": (play().by("Blue").drag("r1", "0201"), ["irregular move.owner"]),

@@ -169,6 +169,8 @@ def test_sheets_keep_their_own_numbers(tmp_path):
 def test_boards_side_by_side_make_one_map(tmp_path):
     boards = [tag("Board", hexes(), name=name, width=208, height=200) for name in "ABC"]
     game, report = imported(tmp_path, window("Main", *boards), boards=["C", "A"])
+    import_game(tmp_path / "m.vmod", tmp_path / "turned", boards=["A/rev"])
+    assert place_at(load_game(tmp_path / "turned"), 208 - 30, 200 - 30) == "0101"
     assert [place_at(game, *centre(hex)) for hex in ("0402", "0502")] == ["1-0402", "2-0102"]
     assert "--board can choose: B" in report
     with pytest.raises(InputError, match="no board 'D'"):
