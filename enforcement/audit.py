@@ -27,8 +27,19 @@ def audit(
 
     Logs of an imported module can be given together, in the order of play.
     """
+    return examine(log, game, module, options)[0]
+
+
+def examine(
+    log: str | PathLike[str] | Sequence[str | PathLike[str]],
+    game: GameSource | None = None,
+    module: str | PathLike[str] | None = None,
+    options: Mapping[str, Setting] | None = None,
+) -> tuple[Audit, Transcript | None]:
+    """The audit, and the whole game as one transcript if there are rules for it."""
     paths = [Path(log)] if isinstance(log, (str, PathLike)) else [Path(path) for path in log]
-    return judge(read_chain(paths, find_game(game, module)), options)
+    transcript = read_chain(paths, find_game(game, module))
+    return judge(transcript, options), transcript
 
 
 def read_chain(paths: Sequence[Path], game: Game | None = None) -> Transcript:

@@ -81,6 +81,19 @@ class Remark(Event):
     units: tuple[str, ...] = ()
 
 
+class Masking(Event):
+    """A counter turned face down or up."""
+
+    unit: str
+    on: bool
+
+
+class Restacking(Event):
+    """A stack put in another order, bottom first."""
+
+    units: tuple[str, ...]
+
+
 class Position(Struct, kw_only=True):
     """The table when a transcript begins."""
 
@@ -115,3 +128,5 @@ class Transcript(Struct):
     game: Game
     position: Position
     events: list[Event]
+    covers: list[Masking | Restacking] = field(default_factory=list)
+    """What changes only who can see a counter, in order. No rule depends on it."""
