@@ -4,11 +4,12 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from enforcement.mechanics.battle import Aftermath, Attack, Toll, Unclear
+from enforcement.mechanics.battle import Aftermath, Attack, Battle, Toll, Unclear
 from enforcement.mechanics.combat import Combat, Unrolled
 from enforcement.mechanics.odds import Odds
 from enforcement.rules import Fault, Rules
 from enforcement.wording import hexes, names
+from gamecore.model import Game
 
 if TYPE_CHECKING:
     from enforcement.referee import Referee
@@ -53,23 +54,28 @@ def fights_once(referee: Referee, attack: Attack) -> str | None:
     return None
 
 
+def _picture(game: Game, battle: Battle) -> dict[str, object]:
+    """The arithmetic, the step of the roll, and an arrow for each attack, retreat and advance."""
+    action, reading = battle.action, battle.readings[0]
+    arrows = [(battle.starts[unit], action.places[0], "attack") for unit in battle.attackers]
+    for unit, end in battle.ends.items():
+        arrows.append((battle.starts[unit], end, "advance" if unit.side == action.side else "retreat"))
+    return {
+        "file": action.event.file,
+        "step": action.event.step,
+        "arrows": [
+            (game.place_id(start), game.place_id(end), kind) for start, end, kind in dict.fromkeys(arrows)
+        ],
+        **{field: str(getattr(reading, field)) for field in ("attack", "defence", "column", "roll", "cell")},
+        "shifts": [list(shift) for shift in reading.shifts],
+    }
+
+
 def _part(referee: Referee, aftermath: Aftermath, part: str) -> Fault | None:
     if aftermath.part != part:
         return None
-    battle, name = aftermath.battle, referee.game.place_id
-    reading = battle.readings[0]
-    details: dict[str, object] = {
-        "battle": {
-            "attackers": {unit.id: name(battle.starts[unit]) for unit in battle.attackers},
-            "defenders": {unit.id: name(battle.starts[unit]) for unit in battle.defenders},
-            "ends": {unit.id: name(place) for unit, place in battle.ends.items()},
-            **{
-                field: str(getattr(reading, field))
-                for field in ("attack", "defence", "column", "roll", "cell")
-            },
-            "shifts": [list(shift) for shift in reading.shifts],
-        }
-    }
+    reading = aftermath.battle.readings[0]
+    details: dict[str, object] = {"battle": _picture(referee.game, aftermath.battle)}
     return Fault(f"{aftermath.problem}; the battle was {referee[Odds].explain(reading)}", details=details)
 
 
