@@ -123,6 +123,11 @@ class _Reader:
         if strangers := [*self.table.strangers]:
             some = listed([*strangers[:MOST_NAMES], *(["others"] if len(strangers) > MOST_NAMES else [])])
             yield Notice(f"these pieces are not in {PIECES_FILE}, so they are ignored: {some}")
+        standings, counters = self.table.standings.items(), self.game.counters
+        if not any(isinstance(place, int) and counters[id].kind == "unit" for id, (place, _) in standings):
+            yield Notice(
+                "the log ends with no unit on any hex; check the binding, and `kind` in counters.csv"
+            )
         if not has_steps:
             yield Remark("log.no-steps", "This is a saved game or an empty log: it has no steps to judge.")
 

@@ -171,6 +171,11 @@ def test_missing_rules_and_values_accuse_nobody(phased):
     assert "no [rules.movement]" in findings(phased, log)[0].message
 
 
+def test_a_binding_with_no_units_does_not_pass_in_silence(phased):
+    change_rows(phased / "binding/pieces.csv", lambda row: {"counter": ""})
+    assert "no unit on any hex" in findings(phased, play().drag("r1", "1901"))[0].message
+
+
 def test_a_marker_on_a_track_tells_the_turn(marked):
     twice = play().drag("r1", "0501").drag("r2", "0104").drag("r1", "0901")
     assert verdicts(marked, twice) == ["unverifiable move.allowance"]
