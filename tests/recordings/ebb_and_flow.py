@@ -92,7 +92,7 @@ def fouls(play):
     play.next_phase(until="un-first")
     play.switch_side("un")
     play.move(["us-1cav", "greek", "thai"], "2218")
-    play.move("rok-2", "3417")  # Foul: seven hexes, the last a mountain, on 8 MP.
+    play.move("rok-2", "3417")  # Foul: seven hexes, the last rough, on 8 MP.
     play.move("cw-27", "2816")
     play.next_phase()
     counter_attack(play)
