@@ -90,11 +90,13 @@ class Fighter:
 
     def _attack_recklessly(self, side: str, target: Hex) -> None:
         state, near = self.table.state, self.neighbours(side, target)
+        if not near:
+            return
         others = [hex for hex in members(state.enemies(side)) if hex != target]
         stranger = self.random.choice(sorted(state.units(side), key=lambda unit: unit.id))
         second = sorted(others, key=partial(self.game.grid.distance, target))[:1]
         plans = [(near, [target]), (near[:1], [target]), ([stranger], [target]), (near, [target, *second])]
-        for force, targets in plans if near and state.enemies(side) >> target & 1 else ():
+        for force, targets in plans if state.enemies(side) >> target & 1 else ():
             declarations, roll = (
                 self._declarations(force, targets),
                 self.roll(self.table.referee[Combat].rules.dice),
