@@ -124,6 +124,8 @@ def _surfaces(board: Board) -> Iterator[Surface]:
     for zoned in children(board.element, "ZonedGrid")[:1]:
         background = _own_grid(zoned)
         for zone, outline in read_zones(zoned):
+            if len(outline.corners) < 3:
+                continue
             grid = (
                 (background, board.size) if flag(zone, "useParentGrid") else (_own_grid(zone), outline.size)
             )

@@ -108,6 +108,7 @@ def test_pieces_become_counters_with_faces_sides_and_values(tmp_path):
 def test_zones_decks_and_other_maps_become_boxes(tmp_path):
     zones = (
         zone("Reserve", 1050, 0, 1200, 100),
+        tag("Zone", name="Stray click", path="5,5;9,9"),
         zone("Turn track", 1050, 100, 1200, 200),
         zone("Dead pile", 1050, 200, 1200, 300),
     )
