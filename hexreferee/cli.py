@@ -1,5 +1,6 @@
 """The command line: finds the commands, and turns errors into messages and exit statuses."""
 
+import gc
 import io
 import os
 import sys
@@ -58,6 +59,8 @@ def main() -> None:
 
     Exit status: 0 nothing illegal, 1 something illegal or found, 2 the input could not be used.
     """
+    # An audit keeps most of what it makes, so frequent collections would only cost time.
+    gc.set_threshold(200_000)
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="replace")

@@ -178,7 +178,7 @@ class Movement(Procedure):
         supplied = earlier.supplied if earlier else self.referee[Supply].status(unit)
         paces = earlier.paces if earlier else self.paces(unit, supplied)
         legs = (*(earlier.legs if earlier else ()), self.leg(unit, start, end))
-        route = self.route(unit, legs, paces, supplied)
+        route = self.route(unit, legs, paces, supplied, so_far=earlier.route if earlier else None)
         taken_back = False
         if earlier and (not route or earlier.fouled) and (shorter := _without_loops(legs)) != legs:
             legs, route = shorter, self.route(unit, shorter, paces, supplied)
@@ -228,8 +228,11 @@ class Movement(Procedure):
         supplied: Supplied,
         *,
         cheapest: bool = False,
+        so_far: Route | None = None,
     ) -> Route | None:
-        """A legal route through the waypoints at any of these paces."""
+        """A legal route through the waypoints at any pace. It first tries to go on from `so_far`."""
+        if so_far and (route := self._route_at(so_far.pace, unit, legs, supplied, cheapest, so_far)):
+            return route
         for pace in paces:
             if route := self._route_at(pace, unit, legs, supplied, cheapest):
                 return route
@@ -251,10 +254,17 @@ class Movement(Procedure):
         return Route(pace, found.cost[leg.end], [leg.start, leg.end]) if leg.end in found.cost else None
 
     def _route_at(
-        self, pace: Pace, unit: Counter, legs: Sequence[Leg], supplied: Supplied, cheapest: bool
+        self,
+        pace: Pace,
+        unit: Counter,
+        legs: Sequence[Leg],
+        supplied: Supplied,
+        cheapest: bool,
+        so_far: Route | None = None,
     ) -> Route | None:
-        spent, path = 0, list[Hex]()
-        for at, leg in enumerate(legs):
+        spent, path = (so_far.cost, [*so_far.path]) if so_far else (0, [])
+        for at in range(len(legs) - 1 if so_far else 0, len(legs)):
+            leg = legs[at]
             start, end = leg.start, leg.end
             if isinstance(start, str) and (at or isinstance(end, str)):
                 return None
