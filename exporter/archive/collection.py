@@ -124,6 +124,8 @@ class Collection:
             if not inside and not entry.lower().endswith(PICTURE_EXTENSIONS):
                 continue
             holder = module.holder(entry)
+            if not inside and entry in holder.packed and not holder.packed[entry].file_size:
+                continue  # The game data in our own modules has empty files in the place of its pictures.
             label = f"{holder.name}, {entry}"
             if _LITTER.search(entry):
                 self.notes.append(f"{label}: passed over, as it is a system's file and not a picture")

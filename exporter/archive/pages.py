@@ -35,9 +35,9 @@ def write_page(out: Path, template: str, **values: object) -> None:
 
 def inline(image: Image.Image, side: int, exact: bool = False) -> str:
     """An address that holds the picture, shrunk to at most `side` pixels."""
-    if max(image.size) > side:
-        image, exact = image.copy(), False
-        image.thumbnail((side, side), Image.Resampling.LANCZOS)
+    if (scale := side / max(image.size)) < 1:
+        size = max(1, round(image.width * scale)), max(1, round(image.height * scale))
+        image, exact = image.resize(size, Image.Resampling.LANCZOS, reducing_gap=3), False
     file = BytesIO()
     image.save(file, "WEBP", lossless=exact, quality=25 if exact else 90, method=1, icc_profile=None)
     return f"data:image/webp;base64,{b64encode(file.getvalue()).decode()}"

@@ -1,8 +1,10 @@
 """What a picture's file really is, and what about it may cause trouble."""
 
+import struct
 from io import BytesIO
 from pathlib import PurePosixPath
 from typing import NamedTuple
+from warnings import catch_warnings
 
 from PIL import Image, ImageCms
 
@@ -83,13 +85,17 @@ def _profile_name(image: Image.Image) -> str:
         profile = ImageCms.ImageCmsProfile(BytesIO(content))
         mode = {"CMYK": "CMYK", "GRAY": "L"}.get(profile.profile.xcolor_space.strip(), "RGB")
         ImageCms.buildTransform(profile, ImageCms.createProfile("sRGB"), mode, "RGB")
-    except (OSError, ImageCms.PyCMSError):
+    except (OSError, ValueError, ImageCms.PyCMSError):
         return "broken"
     return " ".join((profile.profile.profile_description or "unnamed").split())
 
 
 def _has_more_frames(content: bytes) -> bool:
-    return bool(getattr(Image.open(BytesIO(content)), "is_animated", False))
+    with catch_warnings(action="ignore"):
+        try:
+            return bool(getattr(Image.open(BytesIO(content)), "is_animated", False))
+        except (OSError, IndexError, struct.error):  # A damaged second frame.
+            return True
 
 
 def flattened(image: Image.Image, ground: str) -> Image.Image:

@@ -89,6 +89,8 @@ def add_art(
                 setattr(item.record, column, tidy(text) or getattr(item.record, column))
         _refuse_clashes(items)
         _start(archive)
+        for draft in archive.glob(f"{MASTERS}/*/.*.????????.part"):  # Left by a run that was killed.
+            draft.unlink()
         books, added = _Books(archive), Added(notes=collection.notes, problems=collection.problems)
 
         def known(item: Item) -> tuple[Path, tuple[str, str], dict[str, str]]:

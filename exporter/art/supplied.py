@@ -69,7 +69,7 @@ def load(file: str, content: bytes, svg_width: int = 0) -> Image.Image:
         with warnings.catch_warnings(action="ignore"), image.fp or nullcontext():
             image.load()
             ImageOps.exif_transpose(image, in_place=True)
-    except (OSError, ValueError, SyntaxError) as error:
+    except (OSError, ValueError, SyntaxError, TypeError) as error:
         raise InputError(file, f"the picture is damaged: {error}") from None
     return image
 

@@ -82,6 +82,11 @@ def test_archives_are_compared_with_their_credits_and_their_past(tmp_path):
     assert [(it.kind, it.name) for it in compare_art(tmp_path / "one").changes] == [("changed", "b.png")]
 
 
+def test_a_thin_strip_has_a_preview(run, tmp_path):
+    write_files(tmp_path, {"strip.png": Image.new("RGB", (2000, 1))})
+    assert run("art", "gallery", tmp_path / "strip.png", "--out", tmp_path / "g.html").exit_code == 0
+
+
 def test_a_page_replaces_only_a_page_of_ours(run, tmp_path):
     write_files(tmp_path, {"a.png": counter(1), "mine.html": b"<p>Mine"})
     assert run("art", "gallery", tmp_path / "a.png", "--out", tmp_path / "mine.html").exit_code == 2

@@ -78,6 +78,7 @@ def test_an_interrupted_run_is_finished_by_the_next(tmp_path, archive, pictures,
             patch.setattr(store._Books, "save", lambda _: None)
         store.add_art(tmp_path / "again", [pictures], game="Game", artist="=An artist")
     assert len(read_catalogue(tmp_path / "again")) == (0 if killed else 2)
+    write_files(tmp_path / "again", {"masters/game/.2-front.png.0a1b2c3d.part": b"half"} if killed else {})
     store.add_art(tmp_path / "again", [pictures], game="Game", artist="=An artist")
     assert read_files(tmp_path / "again") == read_files(archive)
 

@@ -18,7 +18,9 @@ def entries(path):
 
 def test_extract_edit_and_replace_changes_only_that_entry(run, tmp_path):
     images = {"a.png": counter(1), "sub/generated": counter(2), "what?.png": counter(3)}
-    module = write_module(tmp_path / "m.vmod", images, others={"images/": b"", "Own.class": b"\xca\xfe"})
+    module = write_module(
+        tmp_path / "m.vmod", images, others={"images/": b"", "data/map.png": b"", "Own.class": b"\xca\xfe"}
+    )
     assert run("art", "extract", module, "--out", tmp_path / "art").exit_code == 0
     assert set(read_files(tmp_path / "art")) == {"a.png", "sub/generated.png", "what_.png"}
     write_files(tmp_path / "art", {"sub/generated.png": RED})
