@@ -178,7 +178,8 @@ class Movement(Procedure):
         supplied = earlier.supplied if earlier else self.referee[Supply].status(unit)
         paces = earlier.paces if earlier else self.paces(unit, supplied)
         legs = (*(earlier.legs if earlier else ()), self.leg(unit, start, end))
-        route = self.route(unit, legs, paces, supplied, so_far=earlier.route if earlier else None)
+        so_far = earlier.route if earlier and earlier.route and earlier.route.pace in paces else None
+        route = self.route(unit, legs, paces, supplied, so_far=so_far)
         taken_back = False
         if earlier and (not route or earlier.fouled) and (shorter := _without_loops(legs)) != legs:
             legs, route = shorter, self.route(unit, shorter, paces, supplied)
