@@ -111,8 +111,8 @@ class AirWar(Procedure):
         cells = dict(zip(map(int, table.columns), table.rows["0"], strict=True))
         swapped = theatre.section == "16.1.7" and turn <= 2
         points = int(cells[max(first for first in cells if first <= turn)].split("/")[allied != swapped])
-        if fixed := theatre.terms.get("Air points", "").split():
-            points = max(int(fixed[min(turn, len(fixed)) - 1].split("/")[allied]), math.ceil(points / 3))
+        if (fixed := theatre.air_points(side, turn)) is not None:
+            points = max(fixed, math.ceil(points / 3))
         else:
             carriers = sum(
                 it.side == side and state.places.get(it) in SEA_BOXES for it in theatre.of_type["carrier"]
@@ -158,7 +158,8 @@ def _service(unit: Counter) -> str:
 def uses_its_own_bases(referee: Referee, action: Action) -> Fault | None:
     """An aircraft is based only where its nation and service may be."""
     unit, end, game = action.units[0], action.places[-1], referee.game
-    if "air" not in unit.words or referee.state.is_grave(end) or end == "spares":
+    on_a_mission = isinstance(action, Rebasing) and isinstance(end, int)
+    if "air" not in unit.words or on_a_mission or referee.state.is_grave(end) or end == "spares":
         return None
     bases = ("carrier-air",) if unit.label == "J-15" else BASES[_service(unit)]
     if end in bases:
@@ -176,7 +177,8 @@ def uses_its_own_bases(referee: Referee, action: Action) -> Fault | None:
 def rebases_in_reorganization(referee: Referee, rebasing: Rebasing) -> str | Fault | None:
     """Aircraft change bases in the reorganization phase, or before play."""
     phase = referee.state.phase
-    if "air" not in rebasing.units[0].words or phase.id in ("reorganization", "pre-game"):
+    between_bases = all(str(place).endswith("-air") for place in rebasing.places)
+    if not between_bases or phase.id in ("reorganization", "pre-game"):
         return None
     if "move" in phase.does or "attack" in phase.does:
         return "aircraft rebase only in the reorganization phase"
@@ -201,11 +203,10 @@ def is_in_range(referee: Referee, mission: Mission) -> str | None:
     """An aircraft flies over Korea only from a base that its range allows."""
     for unit in mission.units:
         base = str(referee.state.places.get(unit))
-        if "air" not in unit.words:
+        if "air" not in unit.words or referee.state.hex_of(unit):
             continue
         if not base.endswith("-air"):
             return f"{unit.name} is not at an air base"
-        # The sea boxes that air superiority must reach lie between Korea and its neighbours.
         if RANGES.index(text(unit, "reach")) < AREAS_FROM_KOREA.get(base, 1):
             return f"{unit.name} cannot reach Korea from {referee.game.place_name(base)}"
     return None
@@ -217,7 +218,7 @@ def flies_with_friends(referee: Referee, mission: Mission) -> str | None:
     if mission.kind not in ("strike", "close-support"):
         return None
     if mission.side == NON_ALLIED:
-        apart = len({referee.state.places.get(unit) for unit in mission.units}) > 1
+        apart = len({it for it in map(referee.state.places.get, mission.units) if isinstance(it, str)}) > 1
         return "they fly from different bases" if apart else None
     nations = {unit.faction for unit in mission.units}
     return (

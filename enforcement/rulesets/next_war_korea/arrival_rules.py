@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
+from enforcement.findings import Verdict
 from enforcement.mechanics.control import Control
 from enforcement.rules import Fault, Rules
 from enforcement.rulesets.next_war_korea.arrivals import CUPS, NEVER, Arrival, Arrivals
@@ -80,11 +81,12 @@ def level_needed(unit: Counter) -> int:
 def waits_for_intervention(referee: Referee, arrival: Arrival) -> Fault | None:
     """Ships and aircraft need intervention level 2, marines and paratroops 3, and other forces 4."""
     unit, theatre, politics = arrival.unit, referee[Theatre], referee[Politics]
+    verdict: Verdict = "illegal" if politics.is_recorded() else "unverifiable"
     regular = (
         unit.faction == "dprk" and str(arrival.source).endswith("reinforcements") and "pmtu" not in unit.words
     )
     if regular and theatre.advanced and not politics.level("prc"):
-        return Fault("DPRK regulars do not arrive while China is at level 0", sections=(theatre.section,))
+        return Fault("DPRK regulars do not arrive while China is at level 0", verdict, (theatre.section,))
     if unit.faction not in NATIONS:
         return None
     if not theatre.advanced and unit.side == ALLIED and (unit.faction == "cw" or politics.provoked):
@@ -93,7 +95,7 @@ def waits_for_intervention(referee: Referee, arrival: Arrival) -> Fault | None:
     if level >= needed or (level and not theatre.advanced and unit.faction != "jp"):
         return None
     section = "7.1.5" if unit.faction == "jp" and unit.kind == "unit" else f"16.2.2.{needed + 1}"
-    return Fault(f"it needs intervention level {needed}, and its nation is at {level}", sections=(section,))
+    return Fault(f"it needs intervention level {needed}, and its nation is at {level}", verdict, (section,))
 
 
 @rules.add("arrival.turn", on=Arrival, sections="7.1.1 7.1.2.1 7.1.3.1 7.5 3.5 15.14", rests_on=("counters",))

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
+from enforcement.events import Move
 from enforcement.mechanics.battle import Aftermath, Attack, Toll, Unclear
 from enforcement.mechanics.combat import Combat, Declaring
 from enforcement.mechanics.dice import SurplusRoll
@@ -13,6 +14,7 @@ from enforcement.rulesets.next_war_korea.results import OUTPOST, SERIES, SeriesR
 from enforcement.rulesets.next_war_korea.terms import SEA_BOXES, is_armored
 from enforcement.rulesets.next_war_korea.theatre import Theatre, within
 from enforcement.wording import names
+from gamecore.model import Counter
 
 if TYPE_CHECKING:
     from enforcement.referee import Referee
@@ -25,8 +27,18 @@ class Battles(Combat):
         """Units at sea may assault a shore, and those on an off-map line the hex at its end (5.6.2.1)."""
         regions, places = self.game.board.regions, self.state.places
         lines = [box for box in ("busan", "hamhung") if within(regions[f"{box}-roads"], attack.target)]
-        attack.remote = frozenset(unit for unit in attack.units if places[unit] in (*SEA_BOXES, *lines))
+        sea = ~self.state.ground.land
+        attack.remote = frozenset(
+            it for it in attack.units if places[it] in (*SEA_BOXES, *lines) or within(sea, places[it])
+        )
         return attack
+
+    def _is_march(self, event: Move, unit: Counter) -> bool:
+        """A defender's drag is a retreat if any reading of the battle orders one."""
+        battle = self.battles[-1]
+        others, open_ended = self.referee[SeriesResults].excuses.get(battle, ([], ""))
+        ordered = open_ended or any(it.result.defender_retreats for it in (*battle.readings, *others))
+        return not (ordered and unit in battle.defenders) and super()._is_march(event, unit)
 
     def apply(self, action: Declaring | Attack | Unclear | SurplusRoll | Toll) -> None:
         super().apply(action)

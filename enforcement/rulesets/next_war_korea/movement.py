@@ -4,14 +4,15 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterable, Sequence
+from itertools import pairwise
 from typing import TYPE_CHECKING
 
 from enforcement.events import Move
 from enforcement.ground import Costs
 from enforcement.mechanics.control import Control
-from enforcement.mechanics.movement import Leg, March, Movement, Pace, Unmarch
+from enforcement.mechanics.movement import Leg, March, Movement, Pace, Route, Unmarch
 from enforcement.mechanics.movement_rules import route_if
-from enforcement.mechanics.paths import Barriers, Paths, search
+from enforcement.mechanics.paths import Paths, search
 from enforcement.mechanics.supply import Supplied
 from enforcement.rules import Action, Rules
 from enforcement.rulesets.next_war_korea import special_rules
@@ -23,7 +24,7 @@ from enforcement.rulesets.next_war_korea.theatre import Theatre, within
 from enforcement.rulesets.next_war_korea.transport import Transports
 from enforcement.rulesets.next_war_korea.tunnels import Tunnels
 from gamecore.amounts import Number, shown
-from gamecore.hexgrid import Hex, HexSet, hex_set, members
+from gamecore.hexgrid import Hex, HexSet, members
 from gamecore.model import Counter, Place
 from gamecore.schema import Gate
 
@@ -34,6 +35,7 @@ DMZ_TOLL, CHEMICAL_TOLL, HOVERCRAFT_COST = 1, 2, 3
 HOVERCRAFT_BRIGADES = 2
 ELITE = 6
 LAST_GASP_TURN = 3
+AFFECT_MOVEMENT = frozenset(("clear", "overcast", "storm", "winter"))
 
 rules = Rules()
 
@@ -50,6 +52,9 @@ class Marches(Movement):
         self.has_moved: set[Counter] = set()
         sites = self.theatre.sites
         self._forts = {side: sites.of["dmz"] & sites.home[ENEMY[side]] for side in ENEMY}
+        if self.state.start.has_past:
+            self._forts = dict.fromkeys(ENEMY, 0)
+        self._untraced: dict[str, list[March]] = {side: [] for side in ENEMY}
         self._goings: dict[tuple[object, ...], Going] = {}
 
     def begin_phase(self) -> None:
@@ -81,7 +86,8 @@ class Marches(Movement):
 
     def paces(self, unit: Counter, supplied: Supplied, penalty: Number | None = None) -> Sequence[Pace]:
         return [
-            pace._replace(costs=self._going(unit, pace)) for pace in super().paces(unit, supplied, penalty)
+            Pace(pace.budget, self._going(unit, pace), pace.conditions & AFFECT_MOVEMENT)
+            for pace in super().paces(unit, supplied, penalty)
         ]
 
     def _going(self, unit: Counter, pace: Pace) -> Going:
@@ -136,30 +142,12 @@ class Marches(Movement):
     def leg(self, unit: Counter, start: Place, end: Place) -> Leg:
         """`full` holds the hexes that are out of bounds."""
         enemies, zones = self.state.enemies(unit.side), self.theatre.enemy_zones(unit.side)
-        if (
-            "light" in unit.words
-            and unit.side == NON_ALLIED
-            and isinstance(start, int)
-            and self.state.turn == 1
-        ):
-            # Infiltration through a tunnel always succeeds (2.7).
-            tunnels = self.referee[Tunnels]
-            passable = hex_set(
-                hex for hex in members(tunnels.hexes()) if hex != end and tunnels.serves(start, hex)
-            )
-            enemies, zones = enemies & ~passable, zones & ~passable
+        # The chart charges for a zone "if only unit", so a hex with a friend in it is free to enter or leave.
+        for hex in (end,) if unit in self.marches else (start, end):
+            if isinstance(hex, int) and zones >> hex & 1:
+                company = (*self.start_stacks.get(hex, ()), *self.state.stacks.get(hex, ()))
+                zones ^= any(it is not unit for it in company) << hex
         return Leg(start, end, enemies, zones, closed_to(self.referee, unit, start))
-
-    def barriers(self, pace: Pace, leg: Leg) -> Barriers:
-        """The chart charges for a zone of control "if only unit", which is read in the mover's favour."""
-        barriers, stacks = super().barriers(pace, leg), self.state.stacks
-        if isinstance(leg.end, int) and (leg.end in self.start_stacks or leg.end in stacks):
-            barriers = barriers._replace(enter_cost=0)
-        if isinstance(leg.start, int) and any(
-            len(it.get(leg.start, ())) > 1 for it in (self.start_stacks, stacks)
-        ):
-            barriers = barriers._replace(leave_cost=0)
-        return barriers
 
     def explore(
         self,
@@ -191,34 +179,77 @@ class Marches(Movement):
         march = super().march(event, unit, start, end)
         if not isinstance(march, March) or march.route or march.already_fouled:
             return march
-        # Which fortifications earlier moves passed through is worked out only when it matters.
-        forts = self._forts[unit.side]
-        reach = unit.value("movement") * 3
-        near = hex_set(
-            hex
-            for hex in members(forts)
-            if isinstance(end, int) and self.game.grid.distance(hex, end) <= reach
-        )
-        if near and self._breach(unit.side, self.referee[Control].possible(unit.side, near)):
+        if self._trace_breaches(unit.side):
             return self.march(event, unit, start, end)
-        march.doubt = march.doubt or self._other_way(march)
+        if not within(self.state.enemies(unit.side), end):
+            march.route = self._by_tunnel(march)
+        if not march.route:
+            march.doubt = march.doubt or self._other_way(march)
         return march
+
+    def _trace_breaches(self, side: str) -> bool:
+        """Finds the forts that earlier moves may have passed. It is slow, so it waits until it matters."""
+        control, found = self.referee[Control], False
+        untraced, self._untraced[side] = self._untraced[side], []
+        for march in untraced:
+            found |= self._breach(side, control.passed(march, self._forts[side]))
+        return found
+
+    def _hurdles(self, march: March) -> list[Hex]:
+        """The enemy hexes that light infantry could have slipped through on a move of two hexes."""
+        start, end, grid = march.places[0], march.places[-1], self.game.grid
+        if "light" not in march.unit.words or not isinstance(start, int) or not isinstance(end, int):
+            return []
+        enemies = self.state.enemies(march.side)
+        return [hex for hex in grid.neighbours(start) if within(enemies, hex) and grid.touch(hex, end)]
+
+    def _by_tunnel(self, march: March) -> Route | None:
+        """Infiltration through a tunnel always succeeds (2.7)."""
+        tunnels, start, end = self.referee[Tunnels], march.places[0], march.places[-1]
+        if march.side == NON_ALLIED and isinstance(start, int) and isinstance(end, int):
+            for hex in self._hurdles(march):
+                if within(tunnels.hexes(), hex) and tunnels.serves(start, hex):
+                    return Route(march.paces[0], march.paces[0].budget, [start, hex, end])
+        return None
 
     def _other_way(self, march: March) -> str:
         """How a move with no route on the ground could still be legal."""
-        start, end = march.legs[-1][:2] if march.legs else (march.places[0],) * 2
+        unit, end = march.unit, march.places[-1]
+        infiltration = "light infantry may infiltrate, by a roll of the series rules"
         if within(self.state.enemies(march.side), end):
-            return ""
-        if "light" in march.unit.words and route_if(self.referee, march, ignoring=["zoc", "enemies"]):
-            return "light infantry may infiltrate, by a roll of the series rules"
-        mode = self.referee[Transports].plausible(march.unit, start, end)
+            onward = any(isinstance(it, Move) and unit.id in it.units for it in self.referee.rest_of_phase())
+            return infiltration if onward and "light" in unit.words else ""
+        if self._hurdles(march) or (
+            "light" in unit.words and route_if(self.referee, march, ignoring=["zoc"])
+        ):
+            return infiltration
+        if self.theatre.advanced and self._is_bridged(march):
+            return "an HQ on its way may have bridged the river"
+        mode = self.referee[Transports].plausible(unit, march.legs[-1].start, end) if march.legs else ""
         return mode and f"it may have gone by {mode} transport, which was not declared"
+
+    def _is_bridged(self, march: March) -> bool:
+        pace, grid = march.paces[0], self.game.grid
+        dry = Costs(self.game, pace.costs.terrain, pace.costs.features, pace.costs.hexsides | {"river": 0})
+        route = route_if(self.referee, march, paces=[pace._replace(costs=dry)])
+        crossings = pairwise(route.path if route else ())
+        banks = [
+            hex for pair in crossings if "river" in self.game.board.hexsides.get(pair, ()) for hex in pair
+        ]
+        hqs = [
+            hex
+            for hq in self.theatre.of_type["hq"]
+            if hq.side == march.side and (hex := self.state.hex_of(hq))
+        ]
+        return any(grid.distance(bank, hq) <= 1 for bank in banks for hq in hqs)
 
     def apply(self, action: March | Unmarch) -> None:
         super().apply(action)
         self.has_moved.add(action.units[0])
         if isinstance(end := action.places[-1], int):
             self._breach(action.side, 1 << end)
+        if isinstance(action, March):
+            self._untraced[action.side].append(action)
 
     def by_hovercraft(self, marches: Iterable[March]) -> list[March]:
         paths = ((march, march.route.path) for march in marches if march.route)

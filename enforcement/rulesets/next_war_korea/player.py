@@ -17,7 +17,7 @@ from enforcement.rulesets.next_war_korea.series import STACKING_LIMIT
 from enforcement.rulesets.next_war_korea.special_rules import GARRISON_HEX, FifthDivision
 from enforcement.rulesets.next_war_korea.terms import ALLIED, ENEMY, NON_ALLIED, text
 from enforcement.rulesets.next_war_korea.theatre import Theatre
-from enforcement.rulesets.next_war_korea.turns import CONTESTED, Turns
+from enforcement.rulesets.next_war_korea.turns import Turns
 from enforcement.simulator.fighting import Fighter
 from enforcement.simulator.player import TRIES, Player
 from enforcement.simulator.table import Table
@@ -38,8 +38,11 @@ def crowded(table: Table, unit: Counter) -> HexSet:
 
 class NextWarFighter(Fighter):
     def forces(self, side: str, target: int) -> Iterable[list[Counter]]:
+        if any(_is_garrison(self.table, unit) for unit in self.table.state.stacks.get(target, ())):
+            return
         for force in super().forces(side, target):
-            armed = [unit for unit in force if unit.value("attack") and unit.id != "rok-5-vi"]
+            free = (unit for unit in force if unit.id != "rok-5-vi" and not _is_garrison(self.table, unit))
+            armed = [unit for unit in free if unit.value("attack")]
             yield armed
             yield [unit for unit in armed if "mech" not in unit.words]
 
@@ -68,7 +71,7 @@ class NextWarFighter(Fighter):
             assert isinstance(target, int)
             barred = table.state.enemies(unit.side) | crowded(table, unit)
             barred |= closed_to(table.referee, unit, table.state.places[unit])
-            if not barred >> target & 1 and not _is_garrison(table, unit) and self.random.random() < 0.7:
+            if not barred >> target & 1 and self.random.random() < 0.7:
                 table.offer(Move((unit.id,), target))
 
     def _resolve_wrongly(self) -> None:
@@ -114,13 +117,6 @@ class NextWarPlayer(Player):
             table.push(self.fights.roll("provocation"))
         super().play_phase()
 
-    def activities(self, side: str) -> list[str]:
-        contested = (
-            self.referee[Turns].ordained(self.state.turn) or self.referee[Turns].claimed.get(self.state.turn)
-        ) == CONTESTED
-        unled = contested and not self.state.phase.side and "reaction" in self.state.phase.id
-        return [] if unled and side == NON_ALLIED else super().activities(side)
-
     def _choose(self) -> None:
         table = self.table
         table.push(ValueChange(self.random.choice(["prc", "ru"]), 4))
@@ -139,7 +135,7 @@ class NextWarPlayer(Player):
 
     def avoids(self, unit: Counter) -> HexSet:
         start = self.state.places[unit]
-        return crowded(self.table, unit) | closed_to(self.referee, unit, start) if unit.kind == "unit" else 0
+        return crowded(self.table, unit) | closed_to(self.referee, unit, start)
 
     def goals(self, unit: Counter) -> HexSet:
         if unit.side == NON_ALLIED and self.random.random() < 0.3:
@@ -200,7 +196,8 @@ class NextWarPlayer(Player):
             if counter.type == "outpost"
             else ~self.state.enemies(counter.side)
         )
-        return list(self.ranked(counter, members(area))[:TRIES])
+        hexes = self.ranked(counter, members(area)) if counter.kind == "unit" else list(members(area))
+        return list(hexes[:TRIES])
 
     def _can_come(self, counter: Counter) -> bool:
         level = self.referee[Politics].level

@@ -61,6 +61,10 @@ class Politics(Procedure):
         roused = self.provoked if nation == "prc" else nation == "jp" and self.japan_is_roused()
         return FULL_INTERVENTION if roused else int(self.state.variables[nation])
 
+    def is_recorded(self) -> bool:
+        """Whether the players seem to keep their choices on the tracks."""
+        return any(self.state.variables[track] for track in (*NATIONS, "vp-allied", "vp-non-allied"))
+
     def patron_level(self) -> int:
         """That of China or Russia."""
         return max(self.level("prc"), self.level("ru"))
@@ -147,7 +151,7 @@ def is_chosen_before_play(referee: Referee, choice: Choice) -> Fault | None:
     message = f"{referee.game.spec.tracks[choice.name].name} was set to {choice.value} after play began"
     if choice.name in ("prc", "jp") and state.start.has_past:
         return Fault(f"{message}, and the log does not show the cause", "unverifiable", ("16.2.1.1",))
-    return Fault(message, sections=("16.2.1.1",))
+    return Fault(message, "irregular" if state.turn == 1 else None, ("16.2.1.1",))
 
 
 @rules.add("politics.patron", on=Opening, sections="16.2.1.1")

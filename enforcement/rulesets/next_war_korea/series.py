@@ -8,17 +8,19 @@ from typing import TYPE_CHECKING
 from enforcement.events import Event, Move, Roll
 from enforcement.mechanics.movement import March
 from enforcement.rules import Action, Procedure, Rules
-from enforcement.rulesets.next_war_korea.terms import NON_ALLIED
+from enforcement.rulesets.next_war_korea.terms import ENEMY, NON_ALLIED
 from enforcement.rulesets.next_war_korea.theatre import Theatre, within
-from enforcement.rulesets.next_war_korea.transport import Transport
+from enforcement.rulesets.next_war_korea.transport import Transport, Transports
 from enforcement.rulesets.next_war_korea.tunnels import Tunnels
 from gamecore.amounts import shown
 from gamecore.hexgrid import Hex
+from gamecore.model import Counter, Place
 
 if TYPE_CHECKING:
     from enforcement.referee import Referee
 
 STACKING_LIMIT, TUNNEL_LIMIT = 4, 6
+ROLLS = "rolls on the series tables"
 
 rules = Rules()
 
@@ -43,14 +45,28 @@ class Series(Procedure):
     def read(self, event: Roll | Move) -> Sequence[Action] | None:
         units = tuple([self.game.counters[id] for id in event.units]) if isinstance(event, Move) else ()
         if isinstance(event, Roll):
-            what = "rolls on the series tables" if event.dice == "general" else ""
+            what = ROLLS if event.dice == "general" else ""
         else:
-            what = "naval moves" if all("naval" in unit.words for unit in units) else ""
+            what = self._kind_of_move(units, event.to)
         if not what:
             return None
         return [
             SeriesPlay(event=event, units=units, side=event.actor, what=what, repeated=what in self._seen)
         ]
+
+    def _kind_of_move(self, units: Sequence[Counter], end: Place | None) -> str:
+        unit, theatre = units[0], self.referee[Theatre]
+        if all("naval" in it.words for it in units):
+            return "naval moves"
+        if any(it.unit is unit and it.places[0] == end for it in self.referee[Transports].carried):
+            return "aborted transports"
+        cleared = self.state.phase.id == "reorganization" or ROLLS in self._seen
+        if cleared and unit.kind == "unit" and isinstance(end, int) and (start := self.state.hex_of(unit)):
+            contested = theatre.sites.built_up & theatre.sites.home[ENEMY[unit.side]]
+            contested = theatre.sites.built_up if self.state.phase.id == "reorganization" else contested
+            if within(contested, start) and self.game.grid.touch(start, end):
+                return "withdrawals from hexes that were not cleared"
+        return ""
 
     def apply(self, action: Action) -> None:
         if isinstance(action, SeriesPlay):
@@ -77,7 +93,7 @@ class Series(Procedure):
     "series.play", on=SeriesPlay, sections="Series-Naval Series-Air Series-Other", verdict="unverifiable"
 )
 def is_left_to_the_players(referee: Referee, play: SeriesPlay) -> str | None:
-    """Naval moves and rolls on the series tables are accepted as played."""
+    """Naval moves, rolls on the series tables and the moves that those force are accepted as played."""
     return None if play.repeated else f"this phase's {play.what} are accepted as played"
 
 

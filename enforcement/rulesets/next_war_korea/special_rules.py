@@ -161,6 +161,8 @@ def holds_its_post(referee: Referee, action: Action) -> Fault | None:
 def faces_the_fifth(referee: Referee, garrison: Garrison) -> str | None:
     """While ROK 5/VI stands, each non-Allied movement phase ends with 2 stacking points in N2916."""
     theatre = referee[Theatre]
+    if within(referee.state.enemies(NON_ALLIED), garrison.places[0]):
+        return None
     points = theatre.points(theatre.friends(garrison.places[0], NON_ALLIED))
     return (
         f"it holds {shown(points)} stacking points, and needs {GARRISON} while ROK 5/VI stands"

@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from enforcement.referee import Referee
 
 DETECTION_ATTEMPTS = 3
+ARTILLERY_CORPS = ("620", "Kgd")
 
 rules = Rules()
 
@@ -88,9 +89,8 @@ class Supports(Procedure):
         """The most support that a side could have given."""
         state, theatre = self.state, self.theatre
         most = int(row(self.game, "modifiers", "most support")["modifier"])
-        points = (
-            self._air_points[state.turn, side] if "Air points" in theatre.terms and state.turn == 1 else most
-        )
+        fixed = theatre.air_points(side, state.turn)
+        points = most if fixed is None else max(fixed, self._air_points[state.turn, side])
         for counter in (
             *theatre.of_type["helicopter"],
             *theatre.of_type["ship"],
@@ -134,11 +134,11 @@ def still_has_helicopters(referee: Referee, supporting: Supporting) -> str | Non
     return "it has no helicopters now" if grounded else None
 
 
-@rules.add("support.hq", on=Supporting, sections="8.1 8.2 3.2 3.3.1 3.4", rests_on=("counters",))
+@rules.add("support.hq", on=Supporting, sections="8.1 8.2 3.2 3.3.1 3.4", rests_on=("combat",))
 def supports_its_own(referee: Referee, supporting: Supporting) -> Fault | None:
     """An HQ supports a battle that has one of its subordinates in it; a MEU HQ only once a turn."""
     supports, hq = referee[Supports], supporting.units[0]
-    if hq.type != "hq":
+    if hq.type != "hq" or text(hq, "formation") in ARTILLERY_CORPS:
         return None
     if "meu" in hq.words and (referee.state.turn, hq) in supports.supported:
         return Fault("a MEU HQ gives support only once a turn", sections=("3.2",))

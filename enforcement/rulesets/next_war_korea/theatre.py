@@ -144,6 +144,11 @@ class Theatre(Procedure):
         due = "".join(packets for turn, packets in turns.items() if after_setup <= turn <= self.state.turn)
         return sum(int(row(self.game, "packets", packet)[what]) for packet in due)
 
+    def air_points(self, side: str, turn: int) -> int | None:
+        """None if the scenario has them rolled for."""
+        turns = self.terms.get("Air points", "").split()
+        return int(turns[min(turn, len(turns)) - 1].split("/")[side == ALLIED]) if turns else None
+
     def allotted(self, track: str) -> int:
         """What the scenario gives a track at the start."""
         return int(self.game.start_variables(self.state.scenario)[track])

@@ -17,7 +17,7 @@ from gamecore.model import Counter, Place
 if TYPE_CHECKING:
     from enforcement.referee import Referee
 
-OVERSEAS = ("japan", *SEA_BOXES)
+
 LAND_BOXES = ("japan", "busan", "hamhung")
 OWN_HELICOPTERS = "its own helicopters"
 FOREIGN_AIRMOBILE_POINTS = {"prc": 6, "ru": 5}
@@ -75,9 +75,11 @@ class Transports(Procedure):
             mode = self.boarding.get(unit, "")
             if not mode and "heliborne" in unit.words and "move" in self.state.phase.does:
                 mode = OWN_HELICOPTERS
-            overseas = unit.kind == "unit" and (start in OVERSEAS or end in OVERSEAS)
+            afloat = self._is_afloat(start, unit.side) or self._is_afloat(end, unit.side)
+            mode = mode or "amphibious" * (afloat and unit.kind == "unit")
+            overseas = unit.kind == "unit" and "japan" in (start, end)
             if mode or overseas:
-                activity = "" if mode == "amphibious" or start in SEA_BOXES else "move"
+                activity = "" if mode == "amphibious" else "move"
                 transports.append(
                     Transport(
                         event=event,
@@ -89,6 +91,14 @@ class Transports(Procedure):
                     )
                 )
         return transports or None
+
+    def _is_afloat(self, place: Place, side: str) -> bool:
+        """Whether a place is a sea box, or a sea hex with one of the side's ships."""
+        if isinstance(place, str) or self.state.ground.land >> place & 1:
+            return place in SEA_BOXES
+        return any(
+            it.side == side and self.state.places.get(it) == place for it in self.theatre.of_type["ship"]
+        )
 
     def apply(self, action: Boarding | Transport) -> None:
         if isinstance(event := action.event, Declaration):
@@ -243,6 +253,6 @@ def is_known(referee: Referee, transport: Transport) -> str | None:
     if transport.mode == OWN_HELICOPTERS and isinstance(start, int) and isinstance(end, int):
         far = referee.game.grid.distance(start, end) > transport.unit.value("movement")
         return "it flew beyond its range, which only the series rules could allow" if far else None
-    if transport.mode == "amphibious" or (not transport.mode and (start in SEA_BOXES or end in SEA_BOXES)):
+    if transport.mode == "amphibious":
         return "amphibious movement follows the series rules"
     return None if transport.mode else "the log does not say whether it went by air or by sea"

@@ -35,12 +35,7 @@ class Weather(Dice):
             self.due.clear()
 
     def read(self, event: Roll | ValueChange) -> Sequence[Action] | None:
-        chosen = self.state.turn == 1 and self.state.phase.id in (
-            "first-setup",
-            "second-setup",
-            "pre-game",
-            "air-naval",
-        )
+        chosen = self.state.moment <= (self.game.moment(1, "initiative-move") or 0)
         if chosen and isinstance(event, ValueChange) and event.name == "weather":
             return ()
         return super().read(event)
@@ -53,11 +48,9 @@ class Weather(Dice):
         return results[min(max(total, 0), len(results) - 1)]
 
     def apply(self, action: Determination | SurplusRoll) -> None:
+        """The module shows the unmodified result, so that is accepted too until the players correct it."""
         super().apply(action)
-        if (
-            isinstance(action, Determination)
-            and isinstance(roll := action.event, Roll)
-            and not self._seen_all
-        ):
-            others = {self.shown_by(roll, storms) for storms in range(self.state.turn - self.storms)}
+        if isinstance(action, Determination) and isinstance(roll := action.event, Roll):
+            unseen = range(0 if self._seen_all else self.state.turn - self.storms)
+            others = {super().shown_by(roll), *(self.shown_by(roll, storms) for storms in unseen)}
             self.state.set_variable("weather", action.value, or_else=tuple(sorted(others - {action.value})))
