@@ -62,6 +62,10 @@ class Ground:
         self._exits: dict[str, list[tuple[int, HexSet]]] = {}
         self._by_words: dict[frozenset[str], Costs] = {}
         self._by_prices: dict[str, Costs] = {}
+        priced = (it.cost for group in (spec.terrain, spec.features, spec.hexsides) for it in group.values())
+        selectors = (selector for cost in priced if isinstance(cost, dict) for selector in cost)
+        self._priced_by = frozenset(" ".join(selectors).split())
+        """The words on which any cost depends."""
 
     def _all_costs(self) -> Iterator[Number]:
         spec = self.game.spec
@@ -87,6 +91,7 @@ class Ground:
 
     def costs(self, words: frozenset[str]) -> Costs:
         """For a unit with these selector words. Units that pay alike share one table."""
+        words &= self._priced_by
         if words not in self._by_words:
             spec = self.game.spec
             prices = [
