@@ -280,7 +280,7 @@ def check_tables(game: Game, settings: Settings, sheets: dict[str, Sheet]) -> No
 
 
 def _check_combat_table(game: Game, combat: CombatRules, sheet: Sheet, table: Table, faults: Faults) -> None:
-    top = Spot(sheet.file, 1)
+    top = sheet.top
     try:
         thresholds = [threshold(heading, combat.method) for heading in table.columns]
         if not thresholds or thresholds != sorted(set(thresholds)):

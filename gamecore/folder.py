@@ -19,6 +19,8 @@ if TYPE_CHECKING:
 
 BUNDLED = Path(__file__).parents[1] / "source_data"
 GAME_FILE = "game.toml"
+WORKBOOKS = (".xlsx", ".ods")
+SHEET_SUFFIXES = (".csv", *WORKBOOKS)
 MOST_LAYERS = 16
 MOST_TEXT_BYTES = 32 * 2**20
 MOST_FILE_BYTES = 512 * 2**20
@@ -45,6 +47,10 @@ class Folder:
         """False too for a name that leads out of the folder."""
         return not _LEADS_OUT.search(name) and self._path(name).is_file()
 
+    def forms(self, name: str) -> list[str]:
+        """The files that stand for a name. A sheet may be CSV, xlsx or ods, whichever the name says."""
+        return [form for form in _forms(name) if self.has(form)]
+
     def read(self, name: str, limit: int = MOST_FILE_BYTES) -> bytes:
         with self._path(name).open("rb") as file:
             chunks, size = [], 0
@@ -66,6 +72,16 @@ class Folder:
     def settings(self) -> dict[str, Any]:
         """game.toml as it stands."""
         return self.toml(GAME_FILE)
+
+    def replaces(self, name: str) -> bool:
+        """Whether its copy of a file takes the place of the extended game's."""
+        names = self.settings.get("replaces")
+        return isinstance(names, list) and any(form in names for form in _forms(name))
+
+
+def _forms(name: str) -> list[str]:
+    stem, dot, suffix = name.rpartition(".")
+    return [stem + it for it in SHEET_SUFFIXES] if dot + suffix in SHEET_SUFFIXES else [name]
 
 
 def decode_text(content: bytes, file: str) -> str:
@@ -92,18 +108,13 @@ class Layers(list[Folder]):
 
     def holding(self, name: str) -> Iterator[Folder]:
         """The folders whose copies of a file count, in order."""
-        holders = [folder for folder in self if folder.has(name)]
-        replacing = (at for at, folder in enumerate(holders) if name in _replaced(folder))
+        holders = [folder for folder in self if folder.forms(name)]
+        replacing = (at for at, folder in enumerate(holders) if folder.replaces(name))
         return iter(holders[max(replacing, default=0) :])
 
     def read(self, name: str) -> bytes | None:
         """The last copy of a file that is never merged, such as a picture."""
         return next((folder.read(name) for folder in reversed(self) if folder.has(name)), None)
-
-
-def _replaced(folder: Folder) -> list[str]:
-    names = folder.settings.get("replaces")
-    return names if isinstance(names, list) else []
 
 
 def bundled_games() -> list[str]:

@@ -6,16 +6,17 @@
 """
 
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from os import PathLike
 
 from gamecore.amounts import Number, number
 from gamecore.checks import check_settings, check_stacks, check_tables
+from gamecore.combat_table import typed_headings
 from gamecore.errors import InputError
 from gamecore.faults import DataFault, Faults, FaultyGame, Spot
 from gamecore.folder import Layers, find_layers
-from gamecore.game_pictures import picture_fault
 from gamecore.foreign import is_bound
+from gamecore.game_pictures import picture_fault
 from gamecore.hexgrid import Grid, Hex, hex_set
 from gamecore.model import Board, Counter, Game, Placement, Scenario, Section, Table
 from gamecore.origin import STAND_IN
@@ -26,17 +27,26 @@ from gamecore.sheets import Row, Sheet
 MOST_STEPS = 50
 _ID = re.compile(r"[a-z0-9][a-z0-9_.-]*")
 _COUNTER_COLUMNS = ("name", "kind", "faction", "type", "size", "label", "steps", "tags", "unlimited", "art")
+_DATE = re.compile(
+    r"[0-9]{4}-[0-9]{2}-[0-9]{2}|[0-9]{1,2}[./][0-9]{1,2}[./][0-9]{4}"
+    r"|[0-9]{1,2}(-|\. )(Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)"
+)
 _YES, _NO = ("yes", "y", "true", "x", "1"), ("no", "n", "false", "0", "")
 
 
 def load_game(game: str | PathLike[str] | Layers) -> Game:
     """`game` is a bundled game's name or a folder. Raises FaultyGame with every fault in its data."""
     layers = game if isinstance(game, Layers) else find_layers(game)
-    loader = _Loader(layers)
-    loaded = loader.game()
-    if loader.faults:
-        raise FaultyGame(str(layers[-1].root), sorted(set(loader.faults)))
+    loaded, faults = read_game(layers)
+    if faults:
+        raise FaultyGame(str(layers[-1].root), faults)
     return loaded
+
+
+def read_game(layers: Layers) -> tuple[Game, list[DataFault]]:
+    """As much of a game as can be read, and its faults. With any, it is not fit to build or judge by."""
+    loader = _Loader(layers)
+    return loader.game(), sorted(set(loader.faults))
 
 
 def check_game(game: str | PathLike[str]) -> list[DataFault]:
@@ -99,6 +109,12 @@ class _Loader:
             return int(match[1])
         self.faults.add(row.spot, f"{column} is {text!r}; use a whole number from {low} to {high}")
         return low
+
+    def undated(self, spot: Spot, cells: Iterable[str]) -> None:
+        """Whether a date was 1/2 or 2/1 depends on the country, so it is not turned back."""
+        for cell in filter(_DATE.fullmatch, cells):
+            fix = "format the cells as text, and type it again"
+            self.faults.add(spot, f"a spreadsheet has turned a cell into the date {cell}; {fix}")
 
     def board(self) -> Board:
         spec, board = self.spec, Board(self.grid, regions=dict.fromkeys(self.spec.regions, 0))
@@ -191,6 +207,7 @@ class _Loader:
         for name in art:
             if fault := picture_fault(self.layers, name):
                 self.faults.add(row.spot, fault)
+        self.undated(row.spot, row.cells.values())
         steps = self.whole(row, "steps", 1, MOST_STEPS)
         return Counter(
             id=id,
@@ -226,11 +243,23 @@ class _Loader:
     def table(self, game: Game, id: str) -> Sheet:
         spec = self.spec.tables[id]
         key, name = spec.rows.lower(), f"tables/{id}.csv"
-        sheet = Sheet(self.layers, name, self.faults, keys=(key,), columns=None, default_origin=spec.origin)
+        combat = self.spec.rules.combat
+        method = combat.method if combat and id in (combat.table, *combat.other_tables) else ""
+        sheet = Sheet(
+            self.layers,
+            name,
+            self.faults,
+            keys=(key,),
+            columns=None,
+            default_origin=spec.origin,
+            restore=lambda headings: typed_headings(headings, method),
+        )
         if not sheet.found:
             self.faults.add(self.settings.spot("tables", id), f"the table has no file; add {name}")
         rows, columns = sheet.rows.values(), sheet.headings
+        self.undated(sheet.top, columns.values())
         for row in rows:
+            self.undated(row.spot, row.cells.values())
             for column in columns.keys() - row.cells.keys():
                 hole = f"the table has a hole at {key} {row[key]}, column {columns[column]}"
                 self.faults.add(row.spot, f"{hole}; fill it in, with '-' for no result")

@@ -1,20 +1,23 @@
-"""Reads a game's CSV files as people save them, and merges an extension's rows into its base's."""
+"""Reads a game's sheets as people save them, and merges an extension's rows into its base's."""
 
 import csv
 import io
-from collections.abc import Callable, Collection, Hashable, Iterator
+from collections.abc import Callable, Collection, Hashable, Iterable, Iterator
 from dataclasses import dataclass
 from itertools import islice
+from pathlib import PurePosixPath
 
 from gamecore.errors import InputError
 from gamecore.faults import Faults, Spot
-from gamecore.folder import Layers
+from gamecore.folder import MOST_TEXT_BYTES, WORKBOOKS, Folder, Layers
 from gamecore.origin import STAND_IN, Origin, parse_origin
 
 SEPARATORS = ",;\t|"
 MOST_TITLE_ROWS = 20
 CLEARED = "(none)"
 """In an extension's row, empties a cell; an empty cell there leaves the base's as it is."""
+
+Line = tuple[int, list[str]]
 
 
 @dataclass(slots=True)
@@ -31,30 +34,76 @@ class Row:
         return self.cells[column].lower().replace(",", " ").split() if column in self.cells else []
 
 
-def read_lines(text: str, file: str, first_heading: str) -> Iterator[tuple[int, list[str]]]:
+def read_lines(text: str, file: str, first_heading: str) -> Iterator[Line]:
     """The heading row and each row with anything in it, with line numbers. Titles above are skipped."""
+    separator, top = find_headings(text, file, first_heading)
+    return (line for line in csv_lines(text, file, separator) if line[0] >= top and any(line[1]))
 
-    def rows(separator: str) -> Iterator[tuple[int, list[str]]]:
-        reader = csv.reader(io.StringIO(text, newline=""), delimiter=separator, skipinitialspace=True)
-        try:
-            for cells in reader:
-                if any(stripped := [cell.strip() for cell in cells]):
-                    yield reader.line_num, stripped
-        except csv.Error as error:
-            raise InputError(file, f"not valid CSV: {error}", f"line {reader.line_num}") from None
 
-    headers = [
-        (sum(map(bool, cells)), -at, separator)
+def csv_lines(text: str, file: str, separator: str) -> Iterator[Line]:
+    """Every row, with the number of its last line."""
+    reader = csv.reader(io.StringIO(text, newline=""), delimiter=separator, skipinitialspace=True)
+    try:
+        for cells in reader:
+            yield reader.line_num, [cell.strip() for cell in cells]
+    except csv.Error as error:
+        raise InputError(file, f"not valid CSV: {error}", f"line {reader.line_num}") from None
+
+
+def find_headings(text: str, file: str, first_heading: str) -> tuple[str, int]:
+    """The separator, and the line of the heading row."""
+    found = [
+        (*heading_row, separator)
         for separator in SEPARATORS
-        for at, (_, cells) in enumerate(islice(rows(separator), MOST_TITLE_ROWS))
-        if first_heading.lower() in map(str.lower, cells)
+        if (heading_row := _heading_row(csv_lines(text, file, separator), first_heading))
     ]
-    if not headers:
-        raise InputError(
-            file, f"no heading row; the first row should name a column {first_heading!r}", "line 1"
-        )
-    _, skipped, separator = max(headers)
-    return islice(rows(separator), -skipped, None)
+    if not found:
+        raise _no_headings(file, first_heading)
+    _, line, separator = max(found)
+    return separator, -line
+
+
+def _heading_row(lines: Iterable[Line], first_heading: str) -> tuple[int, int] | None:
+    """The count of its cells and its negated line, so that the widest and then the first is the greatest."""
+    top = islice((line for line in lines if any(line[1])), MOST_TITLE_ROWS)
+    wanted = first_heading.lower()
+    return max(
+        ((sum(map(bool, cells)), -line) for line, cells in top if wanted in map(str.lower, cells)),
+        default=None,
+    )
+
+
+def _no_headings(file: str, first_heading: str) -> InputError:
+    return InputError(file, f"no heading row; the first row should name a column {first_heading!r}", "line 1")
+
+
+def sheet_text(folder: Folder, name: str, first_heading: str) -> str:
+    """A sheet as CSV, in whichever form the folder has it. Of a workbook, nothing else is kept."""
+    form, *others = folder.forms(name)
+    file = folder.label(form)
+    if others:
+        raise InputError(file, f"{others[0]} is there too; keep one, and move the other out of the folder")
+    if not form.endswith(WORKBOOKS):
+        return folder.text(form)
+    from gamecore.workbooks import worksheets
+
+    sheets = worksheets(folder.read(form, MOST_TEXT_BYTES), file)
+    titles = [title for title, rows in sheets.items() if _heading_row(enumerate(rows), first_heading)]
+    own = PurePosixPath(form).stem
+    titles = [title for title in titles if title.strip().lower() == own.lower()] or titles
+    if not titles:
+        raise _no_headings(file, first_heading)
+    if len(titles) > 1:
+        fix = f"put the rows on one sheet, and name it {own!r}"
+        raise InputError(file, f"the sheets {titles[0]!r} and {titles[1]!r} could both be meant; {fix}")
+    text = io.StringIO()
+    # With no breaks inside cells, a line's number is that of its row.
+    csv.writer(text).writerows([" ".join(cell.splitlines()) for cell in row] for row in sheets[titles[0]])
+    return text.getvalue()
+
+
+def column_name(heading: str) -> str:
+    return heading.lower().replace(" origin", "_origin")
 
 
 class Sheet:
@@ -71,10 +120,12 @@ class Sheet:
         identify: Callable[[Row], Hashable | None] | None = None,
         default_origin: str = "",
         unsourced: Collection[str] = (),
+        restore: Callable[[list[str]], list[str]] = list,
     ) -> None:
         """`keys` are the columns that identify a row, and `identify` may tidy or reject them.
 
         Any heading is accepted if `columns` is None. The cells of `unsourced` columns need no origin.
+        `restore` undoes what a spreadsheet does to the headings.
         """
         self.faults = faults
         self.keys = keys
@@ -82,12 +133,15 @@ class Sheet:
         """As typed, by lower-case form."""
         self.rows: dict[Hashable, Row] = {}
         self.file = layers[-1].label(name)
+        self.top = Spot(self.file, 1)
+        """The heading row."""
         self.found = False
+        self._restore = restore
         self._unsourced = {*unsourced, "remove"}
         for folder in layers.holding(name):
-            self.file = folder.label(name)
+            self.file = folder.label(folder.forms(name)[0])
             try:
-                lines = read_lines(folder.text(name), self.file, keys[0])
+                lines = read_lines(sheet_text(folder, name, keys[0]), self.file, keys[0])
                 self._add(lines, columns, identify, default_origin if folder is layers[0] else "")
             except InputError as error:
                 faults.add(Spot(error.file, int(error.place.removeprefix("line ") or 0)), error.cause)
@@ -95,7 +149,7 @@ class Sheet:
 
     def _add(
         self,
-        lines: Iterator[tuple[int, list[str]]],
+        lines: Iterator[Line],
         columns: Collection[str] | None,
         identify: Callable[[Row], Hashable | None] | None,
         default_origin: str,
@@ -123,10 +177,11 @@ class Sheet:
                 self._merge(key, row, default_origin)
 
     def _read_headings(self, line: int, typed: list[str], columns: Collection[str] | None) -> list[str]:
-        spot, headings = Spot(self.file, line), []
+        spot = self.top = Spot(self.file, line)
+        headings = []
         known = {*self.keys, *(columns or ()), "origin", "remove", "notes"}
-        for text in typed:
-            heading = text.lower().replace(" origin", "_origin")
+        for text in self._restore(typed):
+            heading = column_name(text)
             if heading and heading in headings:
                 self.faults.add(spot, f"two columns are headed {text!r}; rename or delete one")
             elif heading and heading.removesuffix("_origin") not in known:

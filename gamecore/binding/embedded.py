@@ -7,33 +7,44 @@ from pathlib import Path
 
 from gamecore.credits import CREDITS, licences
 from gamecore.errors import InputError
-from gamecore.folder import GAME_FILE, MOST_LAYERS, Folder, Layers
+from gamecore.folder import GAME_FILE, MOST_LAYERS, WORKBOOKS, Folder, Layers
 from gamecore.loader import load_game
 from gamecore.model import Game
+from gamecore.sheets import sheet_text
 from gamecore.vassal.container import archive_errors, open_entry
 
 _ROOT = "hexreferee"
-_FILES = (GAME_FILE, "art.toml", "hexes.csv", "hexsides.csv", "counters.csv", "sections.csv", CREDITS)
+_FILES = (GAME_FILE, "art.toml", CREDITS)
+_SHEETS = {"hexes.csv": "hex", "hexsides.csv": "hex", "counters.csv": "id", "sections.csv": "section"}
+"""Each with the heading of its first column."""
 _MOST_BYTES = 128 * 2**20
 
 
 def game_entries(game: Game) -> dict[str, bytes]:
-    """Only files that the game names: its folder may hold others that are not for players."""
+    """Only files that the game names: its folder may hold others that are not for players.
+
+    So may a workbook, of which only the game's rows go in, as CSV.
+    """
     spec = game.spec
-    texts = {
-        *_FILES,
-        *(f"tables/{id}.csv" for id in spec.tables),
-        *(f"scenarios/{name}" for scenario in spec.scenarios.values() for name in scenario.setup),
-    }
+    sheets = (
+        _SHEETS
+        | {f"tables/{id}.csv": table.rows for id, table in spec.tables.items()}
+        | {f"scenarios/{name}": "counter" for scenario in spec.scenarios.values() for name in scenario.setup}
+    )
     # The loader asks only that pictures exist, and the module has them already.
     pictures = {name for counter in game.counters.values() for name in counter.art}
     pictures |= {spec.art.map.image, *spec.art.charts.values()} - {""}
-    entries = {
-        f"{_ROOT}/{at}/{name}": folder.read(name) if name in texts else b""
-        for at, folder in enumerate(game.layers)
-        for name in sorted(texts | pictures)
-        if folder.has(name)
-    }
+    entries = {}
+    for at, folder in enumerate(game.layers):
+        files = {name: b"" for name in pictures if folder.has(name)}
+        files |= {name: folder.read(name) for name in _FILES if folder.has(name)}
+        for name, heading in sheets.items():
+            for form in folder.forms(name):
+                if form.endswith(WORKBOOKS):
+                    files[f"{form.rpartition('.')[0]}.csv"] = sheet_text(folder, name, heading).encode()
+                else:
+                    files[form] = folder.read(form)
+        entries |= {f"{_ROOT}/{at}/{name}": files[name] for name in sorted(files)}
     return entries | {f"{_ROOT}/licences/{name}": text for name, text in licences(game).items()}
 
 
