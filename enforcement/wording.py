@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 
 from enforcement.rules import Action, Basis
 from gamecore.model import Counter, Game, Place
-from gamecore.origin import parse_origin, weakest
+from gamecore.origin import Origin, parse_origin, weakest
 
 MOST_NAMES = 6
 
@@ -42,14 +42,27 @@ def subject(game: Game, units: Sequence[Counter], action: Action) -> str:
     return ", ".join(filter(None, (names(units), where)))
 
 
+def _made_up_effects(game: Game) -> list[Origin]:
+    """The stand-ins among the costs and shifts, since a path or battle may rest on any of them."""
+    spec = game.spec
+    effects = (
+        parse_origin(entry.origins.get(effect, entry.origin))
+        for group in (spec.terrain, spec.features, spec.hexsides)
+        for entry in group.values()
+        for effect in ("cost", "shift")
+        if getattr(entry, effect)
+    )
+    return [origin for origin in effects if origin.kind == "stand-in"]
+
+
 def caveats(game: Game, bases: Sequence[Basis], units: Sequence[Counter], action: Action) -> tuple[str, ...]:
     """Names the values behind a finding that are derived or stand-ins."""
     origins = {}
     if "map" in bases:
         on_map = [place for place in action.places if isinstance(place, int)]
-        origins["the map"] = [
-            game.board.origins[hex]["terrain"] for hex in on_map if hex in game.board.origins
-        ]
+        cells = [game.board.origins.get(hex, {}) for hex in on_map]
+        origins["the map"] = [it[name] for it in cells for name in ("terrain", "features") if name in it]
+        origins["the terrain chart"] = _made_up_effects(game)
     if "counters" in bases:
         for unit in (*units, *getattr(action, "opponents", ())):
             origins[unit.name] = [
