@@ -147,8 +147,8 @@ class Arrivals(Procedure):
     def peers(self, counter: Counter) -> list[Counter]:
         """The counters that may stand in for one another, being drawn at random or alike (3.5, 15.14)."""
         if "ratings" in counter.values:
-            key = counter.words - {counter.id}, counter.label
-            return [it for it in self.planned if (it.words - {it.id}, it.label) == key]
+            kind = counter.label, counter.faction, counter.tags
+            return [it for it in self.planned if it.label == kind[0] and (it.faction, it.tags) == kind[1:]]
         if self.theatre.uses("random-bcts"):
             drawn = [
                 it for it in self.planned if "us-army" in it.words and text(it, "packet") in RANDOM_PACKETS

@@ -24,7 +24,7 @@ from enforcement.rulesets.next_war_korea.theatre import Theatre, within
 from enforcement.rulesets.next_war_korea.transport import Transports
 from enforcement.rulesets.next_war_korea.tunnels import Tunnels
 from gamecore.amounts import Number, shown
-from gamecore.hexgrid import Hex, HexSet, members
+from gamecore.hexgrid import Hex, HexSet, hex_set, members
 from gamecore.model import Counter, Place
 from gamecore.schema import Gate
 
@@ -54,7 +54,7 @@ class Marches(Movement):
         self._forts = {side: sites.of["dmz"] & sites.home[ENEMY[side]] for side in ENEMY}
         if self.state.start.has_past:
             self._forts = dict.fromkeys(ENEMY, 0)
-        self._untraced: dict[str, list[March]] = {side: [] for side in ENEMY}
+        self._marches: dict[str, list[March]] = {side: [] for side in ENEMY}
         self._goings: dict[tuple[object, ...], Going] = {}
 
     def begin_phase(self) -> None:
@@ -179,7 +179,7 @@ class Marches(Movement):
         march = super().march(event, unit, start, end)
         if not isinstance(march, March) or march.route or march.already_fouled:
             return march
-        if self._trace_breaches(unit.side):
+        if self._trace_breaches(march):
             return self.march(event, unit, start, end)
         if not within(self.state.enemies(unit.side), end):
             march.route = self._by_tunnel(march)
@@ -187,13 +187,19 @@ class Marches(Movement):
             march.doubt = march.doubt or self._other_way(march)
         return march
 
-    def _trace_breaches(self, side: str) -> bool:
-        """Finds the forts that earlier moves may have passed. It is slow, so it waits until it matters."""
-        control, found = self.referee[Control], False
-        untraced, self._untraced[side] = self._untraced[side], []
-        for march in untraced:
-            found |= self._breach(side, control.passed(march, self._forts[side]))
-        return found
+    def _trace_breaches(self, march: March) -> bool:
+        """Finds forts that earlier moves may have passed. That is slow, so it waits until a move needs it."""
+        side, control = march.side, self.referee[Control]
+        plain = [
+            pace._replace(costs=pace.costs.usual) for pace in march.paces if isinstance(pace.costs, Going)
+        ]
+        if not (route := route_if(self.referee, march, ignoring=["enemies", "zoc"], paces=plain)):
+            return False
+        for hexes in (hex_set(route.path), self._forts[side]):
+            for earlier in self._marches[side] if self._forts[side] & hexes else ():
+                if self._breach(side, control.passed(earlier, self._forts[side] & hexes)):
+                    return True
+        return False
 
     def _hurdles(self, march: March) -> list[Hex]:
         """The enemy hexes that light infantry could have slipped through on a move of two hexes."""
@@ -249,7 +255,7 @@ class Marches(Movement):
         if isinstance(end := action.places[-1], int):
             self._breach(action.side, 1 << end)
         if isinstance(action, March):
-            self._untraced[action.side].append(action)
+            self._marches[action.side].append(action)
 
     def by_hovercraft(self, marches: Iterable[March]) -> list[March]:
         paths = ((march, march.route.path) for march in marches if march.route)

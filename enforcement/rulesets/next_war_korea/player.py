@@ -105,7 +105,7 @@ class NextWarPlayer(Player):
         table, phase = self.table, self.state.phase
         if phase.id == "first-setup" and not self.referee[Arrivals].rushed:
             self._choose()
-        elif phase.id == "weather" and not self.referee[Turns].ordained(self.state.turn):
+        elif phase.id == "weather" and self.state.turn not in self.referee[Turns].ordained:
             table.push(
                 ValueChange("initiative", self.random.choice(self.game.spec.variables["initiative"].values))
             )

@@ -10,7 +10,7 @@ from enforcement.mechanics.results import Problem, Results, owed
 from enforcement.mechanics.retreats import Retreat, Retreats
 from enforcement.rulesets.next_war_korea.special_rules import FifthDivision
 from enforcement.rulesets.next_war_korea.theatre import Theatre, within
-from gamecore.hexgrid import Hex
+from gamecore.hexgrid import Hex, HexSet
 from gamecore.model import Counter
 
 if TYPE_CHECKING:
@@ -21,6 +21,9 @@ LONGEST_RETREAT = 2
 
 
 class ShortRetreats(Retreats):
+    def _barriers(self, battle: Battle, side: str) -> set[HexSet]:
+        return {0}
+
     def is_open(self, retreat: Retreat, start: Hex, end: Hex) -> bool:
         """Enemy units and unbridged rivers bar the way. What zones of control do is not known."""
         side, ground = retreat.units[0].side, self.state.ground
@@ -39,6 +42,7 @@ class SeriesResults(Results):
         self.theatre = referee[Theatre]
         self.excuses: dict[Battle, tuple[list[Reading], str]] = {}
         """Each battle's lenient readings, and any reason why not even those need hold."""
+        self._ways: dict[tuple[Battle, int], set[Hex]] = {}
 
     def problems(self, battle: Battle) -> tuple[Reading, list[Problem]]:
         reading, problems = self._best(battle, battle.readings)
@@ -92,13 +96,10 @@ class SeriesResults(Results):
         ]:
             yield Problem(OUTPOST, outposts, "an outpost takes the first loss, and never retreats", True)
             return
-        trapped = [unit for unit in units if result.defender_retreats and not self.ways_back(battle, unit)]
         lost = sum(battle.lost.get(unit, 0) for unit in units)
-        if not (
-            trapped
-            and lost >= owed(battle, units, result.defender_loses)
-            and set(survivors).isdisjoint(trapped)
-        ):
+        extra = result.defender_retreats and lost > owed(battle, units, result.defender_loses)
+        trapped = [unit for unit in units if extra and not self.ways_back(battle, unit)]
+        if not (trapped and set(survivors).isdisjoint(trapped)):
             yield from self._losses(battle, units, int(result.defender_loses))
         if bystanders := self.moved_bystanders(battle):
             yield Problem(SERIES, bystanders, "it moved after a battle in which it took no part")
@@ -107,7 +108,11 @@ class SeriesResults(Results):
     def ways_back(self, battle: Battle, unit: Counter) -> set[Hex]:
         if unit is self.referee[FifthDivision].unit and self.theatre.scenario == "seoul-train":
             return set()
-        return {path[-1] for path in self.referee[Retreats].paths(battle, [unit], LONGEST_RETREAT)[1:]}
+        key = battle, sum(map(battle.survives, battle.attackers))
+        if key not in self._ways:
+            paths = self.referee[Retreats].paths(battle, [unit], LONGEST_RETREAT)
+            self._ways[key] = {path[-1] for path in paths[1:]}
+        return self._ways[key]
 
     def _retreat(self, battle: Battle, units: list[Counter], ordered: bool) -> Iterator[Problem]:
         assert isinstance(battle.action, Attack)

@@ -35,6 +35,14 @@ class Turns(sequence.Sequence):
 
     def __init__(self, referee: Referee) -> None:
         super().__init__(referee)
+        theatre = referee[Theatre]
+        self.ordained = {
+            turn: holder
+            for heading, holder in (("Initiative", theatre.first_side), ("Contested", CONTESTED))
+            for span in turn_numbers(theatre.terms.get(heading, ""))
+            for turn in span
+        }
+        """The turns that the scenario gives to a side, or makes CONTESTED."""
         self.claimed: dict[int, str] = {}
         """The initiative that the players set on each turn."""
         self.leaders: dict[int, str] = {}
@@ -43,14 +51,6 @@ class Turns(sequence.Sequence):
     def begin_phase(self) -> None:
         super().begin_phase()
         self.state.phase = self.phase_at(self.state.moment)
-
-    def ordained(self, turn: int) -> str:
-        """The side that the scenario gives a turn to, CONTESTED, or nothing."""
-        theatre = self.referee[Theatre]
-        for heading, holder in (("Initiative", theatre.first_side), ("Contested", CONTESTED)):
-            if any(turn in span for span in turn_numbers(theatre.terms.get(heading, ""))):
-                return holder
-        return ""
 
     def phase_at(self, moment: int) -> Phase:
         theatre = self.referee[Theatre]
@@ -63,7 +63,7 @@ class Turns(sequence.Sequence):
             return phase if theatre.scenario in WITH_PRE_GAME_MOVES else replace(phase, does=["strike"])
         if phase.does not in (["move"], ["attack"]):
             return phase
-        holder = self.ordained(turn) or self.claimed.get(turn, "")
+        holder = self.ordained.get(turn) or self.claimed.get(turn, "")
         if holder == CONTESTED and phase.id not in BASIC:
             return replace(
                 phase, name=f"{phase.name} (not played on a contested turn)", does=[], optional=True
@@ -95,7 +95,7 @@ def follows_the_scenario(referee: Referee, initiative: Initiative) -> Fault | No
     """On the turns that a scenario fixes, the initiative is as it says."""
     state = referee.state
     turn = state.turn + (state.phase.id == "reinforcement")
-    holder = referee[Turns].ordained(turn)
+    holder = referee[Turns].ordained.get(turn, "")
     if holder in ("", initiative.side or CONTESTED):
         return None
     fixed = (
