@@ -159,7 +159,8 @@ class Activations(Step):
                 return [Discharge(event=event, units=units, force=force)] if slip else None
             if force.is_reserve and not self.is_mustering(force):
                 return None
-            return None if any(map(is_hq, self.coming_flips())) else self.enlist(event, counter)[1]
+            is_ahead = any(is_hq(it) and it.side == side for it in self.coming_flips())
+            return None if is_ahead and self.is_over(force) else self.enlist(event, counter)[1]
         if event.on or not force:
             return None
         if event.status in SHAKEN:
@@ -168,6 +169,10 @@ class Activations(Step):
             item = "remove shortage" if event.status.endswith("short") else "remove out"
             return [self.referee[Supplies].purchase(event, counter, item), *self.enlist(event, counter)[1]]
         return None
+
+    def is_over(self, force: Force) -> bool:
+        """Whether a force has acted, so that further units are more likely the next HQ's."""
+        return bool(force.trails or force.attackers) or force.stage > Stage.MOVEMENT
 
     def is_mustering(self, reserve: Force) -> bool:
         return reserve.stage is Stage.MOVEMENT and not (self.current and self.current.stage > Stage.RESERVE)
@@ -180,8 +185,10 @@ class Activations(Step):
         ):
             return None
         is_reserve = self.is_open and side != state.phase.side
-        if is_reserve and isinstance(place, int) and not self.field.held[side] >> place & 1:
-            return None
+        if is_reserve and self.field.is_overrun(hq):
+            displaced_next = hq.id in getattr(next(self.referee.upcoming(), None), "units", ())
+            if displaced_next or self.field.troops_in(place, state.phase.side):
+                return None
         in_turn = is_reserve and ((self.current and not self.reserve) or self.referee[Reader].doubt)
         force = Force(side, hq, self.field.barriers(side), is_reserve)
         places, activity = (place,) if place else (), "" if in_turn else ACTIVATE
@@ -208,7 +215,6 @@ class Activations(Step):
             self._admit(action, force, unit)
 
     def _admit(self, action: Enlistment, force: Force, unit: Counter) -> None:
-        spent = Change(unit, "spent", True)
         if action.cures in ("routed", "bug-out"):
             why = "its marker was removed, but it was not given Low Morale"
             self.ledger.require(action, MORALE, why, Change(unit, "low-morale", True))
@@ -218,9 +224,10 @@ class Activations(Step):
         force.members.setdefault(unit, action.places[0] if action.places else None)
         if action.cures:
             force.rallied.add(unit)
-            self.ledger.allow(action, spent)
         else:
-            self.ledger.require(action, SPEND, "it was activated, but left Fresh", spent)
+            self.ledger.require(
+                action, SPEND, "it was activated, but left Fresh", Change(unit, "spent", True)
+            )
 
     def roster(self, enlistment: Enlistment) -> dict[Counter, Place | None]:
         """The force's members with this one, any dragged along before it, and any Cadre that is about to join."""
@@ -275,7 +282,8 @@ def reserve_is_in_time(referee: Referee, action: Activation) -> str | None:
 def unit_is_fresh(referee: Referee, action: Enlistment) -> str | None:
     """Units are activated Fresh, and before the force has fought or been answered."""
     force, unit = action.force, action.units[0]
-    if force.has_fought or force.stage > Stage.MOVEMENT:
+    chosen = (unit, "spent") in referee[Ledger].early
+    if (force.has_fought or force.stage > Stage.MOVEMENT) and not chosen:
         return "it is too late in this activation to activate a unit"
     if action.cures:
         busy = action.cures != "bug-out" and (force.has_moved(unit) or unit in force.attackers)

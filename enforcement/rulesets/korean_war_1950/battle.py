@@ -69,7 +69,9 @@ class Battle:
     rolled: Action | None = None
     """The roll that completed the dice."""
     dues: list[Due] = field(default_factory=list)
-    """Those that a re-roll would take back."""
+    """Of the dice. A re-roll takes them back."""
+    consequences: list[Due] = field(default_factory=list)
+    """Of winning and losing."""
     awaits_event: bool = False
     had_event: bool = False
     results: list[Result] = field(default_factory=list)

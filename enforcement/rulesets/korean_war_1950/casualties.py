@@ -63,13 +63,6 @@ class Casualties(Step):
         spent = [unit for unit in self.field.troops_in(hex, side) if self.ledger.had(unit, "spent")]
         return spent if len(spent) > 1 and not self.referee[Lines].sources(side) >> hex & 1 else []
 
-    def is_overrun(self, hq: Counter) -> bool:
-        """Whether an enemy unit has entered its hex, or may have."""
-        hex = self.state.hex_of(hq)
-        if not hex or self.field.troops_in(hex, hq.side):
-            return False
-        return not self.field.held[hq.side] >> hex & 1 or bool(self.field.troops_in(hex, FOE[hq.side]))
-
     def moved(self, event: Move, counter: Counter, start: Place, end: Place) -> Reading:
         units, places, side = (counter,), (start, end), counter.side
         if start == TASK_FORCES:
@@ -80,7 +73,7 @@ class Casualties(Step):
             return [Elimination(event=event, units=units, places=places, side=side, explained=explained)]
         force = self.referee[Activations].force_of(side)
         if is_hq(counter) and (
-            end == DISPLACED or (self.is_overrun(counter) and not (force and force.hq is counter))
+            end == DISPLACED or (self.field.is_overrun(counter) and not (force and force.hq is counter))
         ):
             return [Displacement(event=event, units=units, places=places, side=side)]
         return None
@@ -142,7 +135,7 @@ def eliminated_for_a_reason(referee: Referee, action: Elimination) -> str | Faul
 def displaced_far_enough(referee: Referee, action: Displacement) -> str | None:
     """An HQ whose hex the enemy enters goes at least three hexes away, or off the map."""
     field, hq, (start, end) = referee[Field], action.units[0], action.places
-    if not referee[Casualties].is_overrun(hq):
+    if not field.is_overrun(hq):
         return "no enemy unit has entered its hex"
     if isinstance(start, str) or isinstance(end, str):
         return None if end == DISPLACED else "an HQ that cannot be placed goes to Displaced HQs"

@@ -145,7 +145,7 @@ class Combat(Step):
         role, _, die = event.dice.partition("-d")
         if not die:
             return None
-        if not battle or not battle.rolled or not self._is_reroll(battle):
+        if not battle or not battle.rolled or not self._is_reroll(battle, role):
             battle, doubt = self.next_battle()
         if not battle:
             return self.undeclared(event)
@@ -164,14 +164,22 @@ class Combat(Step):
             )
         ]
 
-    def _is_reroll(self, battle: Battle) -> bool:
+    def _is_reroll(self, battle: Battle, role: str) -> bool:
+        """Without a leader, a die that the other side answers is taken for the next battle's."""
         if battle.settling or battle.had_event:
             return False
         if battle.rerolls < self.rerolls(battle):
             return True
-        following = next(self.referee.upcoming(), None)
-        paired = isinstance(following, Roll) and following.dice.startswith(("attack", "defence"))
-        return not self.waiting() and not paired
+        other = "defence" if role == "attack" else "attack"
+        for event in self.referee.rest_of_phase():
+            if isinstance(event, Roll) and event.dice.startswith(other):
+                return False
+            if not isinstance(event, (Roll, Declaration)) or getattr(event, "command", "") in (
+                "fight",
+                "attack",
+            ):
+                break
+        return True
 
     def apply(self, action: Action) -> None:
         if isinstance(action, Undeclared):

@@ -76,6 +76,10 @@ class Field(Keeper):
     def war(self) -> War:
         return self.referee[War]
 
+    def begin_phase(self) -> None:
+        for side, foe in FOE.items():
+            self.held[side] |= self.state.occupied[side] & ~self.state.occupied[foe]
+
     def apply(self, action: Action) -> None:
         if isinstance(action, Shift):
             side, end = action.units[0].side, action.places[-1]
@@ -130,6 +134,13 @@ class Field(Keeper):
         if not isinstance(place, int) or not self.zone(unit.side) >> place & 1:
             return False
         return self.troops_in(place, unit.side) in ([], [unit])
+
+    def is_overrun(self, hq: Counter) -> bool:
+        """Whether an enemy unit has entered its hex, or may have."""
+        hex = self.state.hex_of(hq)
+        if not hex or self.troops_in(hex, hq.side):
+            return False
+        return not self.held[hq.side] >> hex & 1 or bool(self.troops_in(hex, FOE[hq.side]))
 
     def barriers(self, side: str) -> Barriers:
         closed = self.troops(FOE[side]) | self.off_limits[side]

@@ -124,7 +124,9 @@ class Interventions(Step):
     def column(self, side: str) -> str | None:
         points = self.war.points(FOE[side])
         spans = {column: column.split("-") for column in self.game.tables["aid"].columns}
-        return next((column for column, (low, high) in spans.items() if int(low) <= points <= int(high)), None)
+        return next(
+            (column for column, (low, high) in spans.items() if int(low) <= points <= int(high)), None
+        )
 
     def _grant(self, appeal: Appeal) -> None:
         side, ledger, game = appeal.side, self.ledger, self.game

@@ -231,8 +231,11 @@ class Ledger(Part):
 
     def end_phase(self) -> None:
         late = self._late()
-        for due in [due for due in self.dues if late.isdisjoint(due.options)]:
-            self.cancel(due)
+        for due in list(self.dues):
+            # A flip that is merely allowed now would be taken from the activation that it belongs to.
+            idle = due.options[0].what == "spent" and (not due.rule or self.is_moot(due))
+            if idle or late.isdisjoint(due.options):
+                self.cancel(due)
         self.early.clear()
 
 

@@ -66,7 +66,6 @@ class Losses(Step):
 
     def begin_phase(self) -> None:
         self.shocks: dict[Counter, Due] = {}
-        self.outcome_dues: list[Due] = []
         self.refunded: set[Battle] = set()
 
     @property
@@ -81,7 +80,9 @@ class Losses(Step):
     def payment_bar(self, battle: Battle, track: str) -> str | None:
         """Why the loser may not pay from a track at all."""
         leads, has = battle.loser.leads, self.ledger.had
-        if all("task-force" in unit.tags or (unit in battle.pinned and has(unit, "bug-out")) for unit in leads):
+        if all(
+            "task-force" in unit.tags or (unit in battle.pinned and has(unit, "bug-out")) for unit in leads
+        ):
             return "a task force or Bug Out unit spends no VP or replacements"
         if track == VP:
             return (
@@ -104,6 +105,7 @@ class Losses(Step):
     def counted_payments(self, battle: Battle) -> dict[str, int]:
         """What of the loser's payments absorbs losses."""
         counted, owed = {}, max(it.losses for it in battle.results) - self.on_the_ground(battle)
+        owed *= not self.is_wiped_out(battle)
         for track in f"{battle.loser.side}-replacements", VP:
             paid = max(0, battle.paid.get(track, 0))
             counted[track] = min(
@@ -203,7 +205,7 @@ class Losses(Step):
         if not (battle := self.battle):
             return
         if isinstance(action, (Throw, Happening)):
-            self._decide(battle, action)
+            self._decide(battle)
         elif isinstance(action, Settlement):
             if not battle.settling and action.change.what != PLACE:
                 self._reconsider(battle)
@@ -223,35 +225,40 @@ class Losses(Step):
             battle.doubt = self.referee[Reader].doubt = "the winner depends on when a marker takes effect"
             self.tracks.doubt = battle.doubt
 
-    def _decide(self, battle: Battle, action: Throw | Happening) -> None:
-        """Settles what the result brings whatever the loser chooses. A re-roll or an event decides it again."""
+    def _decide(self, battle: Battle) -> None:
+        """What the result brings whatever the loser chooses. A re-roll or an event decides it again."""
         ledger, cause = self.ledger, battle.rolled
         assert cause
-        for due in self.outcome_dues if battle.rerolls or isinstance(action, Happening) else ():
+        for due in battle.consequences:
             ledger.cancel(due)
-        self.outcome_dues, battle.macarthur = [], self.war.holds("macarthur")
-        if not battle.rerolls and isinstance(action, Throw):
+        battle.consequences, battle.macarthur = [], self.war.holds("macarthur")
+        if not battle.had_event:
             self._note_arrears(battle)
         self._reconsider(battle)
         for unit in battle.winner.units:
             if ledger.has(unit, "low-morale"):
-                self.outcome_dues.append(ledger.allow(cause, Change(unit, "low-morale", False)))
+                battle.consequences.append(ledger.allow(cause, Change(unit, "low-morale", False)))
         leads = battle.loser.leads
         doomed = [it for it in leads if "task-force" in it.tags or ledger.has(it, "bug-out")]
         why = "it lost the battle, but was not put in Destroyed"
         options = [Change(unit, PLACE, DESTROYED) for unit in doomed]
-        self.outcome_dues.append(ledger.require(cause, DOOMED * (doomed == leads), why, *options))
+        battle.consequences.append(ledger.require(cause, DOOMED * (doomed == leads), why, *options))
         force, points = battle.force, int(battle.chit.value("advance"))
         winners = battle.attack.units if battle.winner is battle.attack else []
         force.breakthroughs = {unit: (battle.hex, points) for unit in winners if unit in force.members}
 
     def _note_arrears(self, battle: Battle) -> None:
-        """Earlier costs that the tracks do not show yet may be paid now, and are no part of these losses."""
+        """A track may be behind. What it lacks can be paid now, or set off against these losses."""
+        battle.paid.clear()
         for track in VP, *(f"{party.side}-replacements" for party in battle.parties):
+            self.tracks.entries.get(track, {}).pop(battle, None)
             shown, (least, most) = self.tracks.shown(track), self.tracks.bounds(track)
-            battle.arrears[track] = (
-                max(0, least - shown, shown - most) if track == VP else max(0, shown - least)
-            )
+            owing, ahead = max(0, shown - least), max(0, most - shown)
+            if track == VP and battle.loser.side == COMMUNIST:
+                owing, ahead = ahead, owing
+            battle.arrears[track] = owing + ahead
+            if ahead and track in (VP, f"{battle.loser.side}-replacements"):
+                battle.paid[track] = ahead
 
     def _retreat(self, battle: Battle, action: Retreat) -> None:
         ledger, unit = self.ledger, action.units[0]

@@ -156,7 +156,7 @@ class Movement(Step):
                 onward = {hex: 0}
             exploitation = cost(onward, self.extra(unit.side, points), barriers)
         if initial is None and bonus is None and exploitation is None:
-            return None, self._any_way(last.place, end)
+            return None, 0
         return Stop(end, initial, bonus, exploitation), passed
 
     def _any_way(self, start: Place, end: Hex) -> HexSet:
@@ -198,6 +198,7 @@ class Movement(Step):
             trail.append(march.stop or Stop(end, None))
             if not march.stop:
                 self.strayed.add((force, unit))
+                self.field.held[FOE[unit.side]] &= ~self._any_way(start, int(end))
         if march.jumped:
             self.jump_month = self.month
         if unit is force.hq and not force.is_reserve and not march.fouled:

@@ -110,8 +110,7 @@ def supporter_is_able(referee: Referee, action: Backing) -> str | Fault | None:
         leads = (
             action.kind == AIR
             or unit in party.leads
-            or (not action.battle.begun
-            and referee.state.places.get(unit) == action.battle.hex)
+            or (not action.battle.begun and referee.state.places.get(unit) == action.battle.hex)
         )
         return None if leads else "only the attacking or defending unit calls for support"
     if not referee[Combat].takes_part(unit, action.battle):

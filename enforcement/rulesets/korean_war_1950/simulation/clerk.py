@@ -1,17 +1,17 @@
 """The simulated players' bookkeeping, and their one lapse when a foul is wanted."""
 
+from collections.abc import Callable
 from functools import cached_property
 
 from enforcement.events import Declaration, Event, Move, Roll, StatusChange, StepChange, ValueChange
 from enforcement.rulesets.korean_war_1950.field import Field
-from enforcement.rulesets.korean_war_1950.ledger import DRAWN, LOSSES, PLACE, Change, Due, Ledger
-from enforcement.rulesets.korean_war_1950.reading import is_land
+from enforcement.rulesets.korean_war_1950.ledger import DRAWN, LOSSES, PLACE, Change, Due, Ledger, Unexplained
 from enforcement.rulesets.korean_war_1950.tracks import VP, Tracks
 from enforcement.rulesets.korean_war_1950.war import War
 from enforcement.simulator.player import Player
 from gamecore.model import Counter, Place
 
-TEMPTATIONS = 60
+TEMPTATIONS = 4
 SELDOM_STRAY = ("sequence.phase", "attack.meeting", "sequence.un-first")
 """Most random events break these by accident, in ways that later play would excuse."""
 
@@ -48,6 +48,8 @@ class Clerk(Player):
 
     def do(self, event: Event) -> bool:
         """Plays an event if it is legal, or if it is the wanted foul."""
+        if any(isinstance(action, Unexplained) for action in self.referee.read(event)):
+            return False
         return self.table.offer(event) or self.sin(event)
 
     def drag(self, counter: Counter, place: Place) -> bool:
@@ -107,7 +109,11 @@ class Clerk(Player):
     def sin(self, event: Event) -> bool:
         """Plays an event if it is the wanted foul and nothing else."""
         table = self.table
-        if table.foul in SELDOM_STRAY or not table.wants() or not table.is_the_foul(self.referee.objections(event)):
+        if (
+            table.foul in SELDOM_STRAY
+            or not table.wants()
+            or not table.is_the_foul(self.referee.objections(event))
+        ):
             return False
         self.plant(event)
         return True
@@ -117,23 +123,48 @@ class Clerk(Player):
         self.table.foul_step = event.step
 
     def tempt(self) -> None:
-        """Tries random events for the wanted foul."""
-        if self.table.wants() and any(self.sin(self.reckless_event()) for _ in range(TEMPTATIONS)):
-            self.settle()
+        """Tries random events of the kind that could be the wanted foul."""
+        whim = self.whims.get(self.table.foul) if self.table.wants() else None
+        for _ in range(TEMPTATIONS if whim else 0):
+            assert whim
+            if self.sin(whim()):
+                self.settle()
+                return
 
-    def reckless_event(self) -> Event:
-        random, spec = self.random, self.game.spec
-        counter = random.choice([it for it in self.state.places if it.kind == "unit"])
-        if self.chance(0.7):
-            counter = random.choice(self.shuffled(it for stack in self.state.stacks.values() for it in stack))
-        if self.chance(0.1):
-            return Move((counter.id,), random.choice([id for id in spec.boxes if id not in self.ledger.cups]))
-        if not is_land(counter):
-            return Declaration(random.choice(("fly", "repair")), (counter.id,)) if "air" in counter.tags else Event()
-        if self.chance(0.5):
-            return self.reckless_drag(counter)
-        if counter.type == "hq" or self.chance(0.5):
-            status = "spent" if counter.type == "hq" or self.chance(0.6) else random.choice(("ooc", "trench"))
-            return StatusChange(counter.id, status, status not in self.state.statuses[counter])
-        command = random.choice(("support", "call", "defend"))
-        return Declaration(command, (counter.id,), random.choice(spec.commands[command].choices or [""]))
+    @cached_property
+    def whims(self) -> dict[str, Callable[[], Event]]:
+        """For the rules that ordinary play does not run into."""
+        breaks = {
+            self._drag_about: "movement.cost movement.hq movement.segment movement.jump strategic.route",
+            self._drag_to_a_box: "fleet.station elimination.cause evacuation.port reinforcements.turn "
+            "reinforcements.place invasion.once displacement.distance task-force.creation air.delivery",
+            self._flip: "activation.range activation.fresh activation.hq reserve.timing activation.refresh",
+            self._command: "support.unit support.ground support.naval combat.defender",
+            self._scramble: "air.mission air.interdiction air.interception",
+        }
+        return {rule: whim for whim, rules in breaks.items() for rule in rules.split()}
+
+    def _anyone(self, word: str) -> Counter:
+        return self.random.choice([it for it in self.state.places if word in it.words])
+
+    def _on_the_map(self) -> Counter:
+        return self.random.choice([unit for stack in self.state.stacks.values() for unit in stack])
+
+    def _drag_about(self) -> Event:
+        return self.reckless_drag(self._on_the_map())
+
+    def _drag_to_a_box(self) -> Event:
+        boxes = [id for id in self.game.spec.boxes if id not in self.ledger.cups]
+        return Move((self._anyone("fleet" if self.chance(0.1) else "unit").id,), self.random.choice(boxes))
+
+    def _flip(self) -> Event:
+        unit = self._on_the_map()
+        return StatusChange(unit.id, "spent", "spent" not in self.state.statuses[unit])
+
+    def _command(self) -> Event:
+        command = self.random.choice(("support", "call", "defend"))
+        choice = self.random.choice(self.game.commands[command].choices or [""])
+        return Declaration(command, (self._anyone("troops").id,), choice)
+
+    def _scramble(self) -> Event:
+        return Declaration("fly", (self._anyone("air").id,))

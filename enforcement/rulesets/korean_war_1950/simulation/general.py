@@ -32,7 +32,9 @@ class General(Clerk):
 
     def avoids(self, unit: Counter) -> HexSet:
         side = unit.side
-        return self.field.zone(side) | self.state.occupied[FOE[side]] if is_hq(unit) else self.field.troops(side)
+        return (
+            self.field.zone(side) | self.state.occupied[FOE[side]] if is_hq(unit) else self.field.troops(side)
+        )
 
     def gap(self, unit: Counter) -> int:
         """Hexes to its nearest goal."""
@@ -149,7 +151,9 @@ class General(Clerk):
         for other in [it for it in others if self.drag(it, "drawn")]:
             self.drag(other, f"{chit.type}-cup")
         if battle := self.referee[Attacks].meeting:
-            idle = [it for it in force.members if it not in force.attackers and not self.ledger.has(it, "routed")]
+            idle = [
+                it for it in force.members if it not in force.attackers and not self.ledger.has(it, "routed")
+            ]
             if idle and self.table.wants("attack.meeting"):
                 self.plant(Declaration("attack", (idle[0].id,)))
             self.fight(battle)
@@ -176,7 +180,10 @@ class General(Clerk):
         for party in battle.parties:
             self.back(battle, party)
         fresh = battle.defence.leads[0] in battle.fresh
-        for role, faces in ("attack", die_of(battle.chit)[0]), ("defence", 10 if fresh and self.chance(0.6) else 6):
+        for role, faces in (
+            ("attack", die_of(battle.chit)[0]),
+            ("defence", 10 if fresh and self.chance(0.6) else 6),
+        ):
             if not self.sin(self.fights.roll(f"{role}-d{16 - faces}")):
                 self.roll(f"{role}-d{faces}")
         if not battle.awaits_event:
@@ -202,7 +209,12 @@ class General(Clerk):
     def absorb(self, battle: Battle) -> None:
         losses, loser = self.referee[Losses], battle.loser
         assert battle.rolled
-        if battle.results[0].losses > 1 and not battle.spoiled and not battle.doubt and losses.owed(battle) > 0:
+        if (
+            battle.results[0].losses > 1
+            and not battle.spoiled
+            and not battle.doubt
+            and losses.owed(battle) > 0
+        ):
             if self.omits("losses.absorbed", battle.rolled.event):
                 return
         track = f"{loser.side}-replacements"
@@ -254,7 +266,10 @@ class General(Clerk):
             for unit in fault.units if overrun else fault.units[1:]:
                 friends = list(members(self.field.troops(unit.side)))
                 refuges = sorted(friends, key=lambda hex: self.game.grid.distance(hex, int(fault.places[0])))
-                any(self.drag(unit, place) for place in ([*refuges, DISPLACED] if overrun else [f"{unit.side}-replacements"]))
+                any(
+                    self.drag(unit, place)
+                    for place in ([*refuges, DISPLACED] if overrun else [f"{unit.side}-replacements"])
+                )
         for chit, place in list(self.state.places.items()):
             if chit.tags in (("combat",), ("snafu",)) and place not in self.ledger.cups:
                 cup = f"{chit.type}-cup" if "combat" in chit.tags else "snafu-cup"

@@ -60,7 +60,9 @@ class KoreanWarPlayer(General):
             self.table.push(PhaseChange(self.state.moment + 1))
             self.settle()
             for unit in self.shuffled(self.state.units(UN)) if self.state.phase.id == "w11" else ():
-                if any(self.drag(unit, hex) for hex in self.field.routes.get(self.state.hex_of(unit) or 0, ())):
+                if any(
+                    self.drag(unit, hex) for hex in self.field.routes.get(self.state.hex_of(unit) or 0, ())
+                ):
                     self.table.foul_step = len(self.table.events)
                     return
             if self.state.phase.id == "w11":
@@ -82,7 +84,11 @@ class KoreanWarPlayer(General):
             self.settle()
         if side == COMMUNIST:
             for asker in FOE:
-                if self.war.points(asker) > -15 and self.chance(0.6) and self.do(Declaration("aid", (), asker, actor=asker)):
+                if (
+                    self.war.points(asker) > -15
+                    and self.chance(0.6)
+                    and self.do(Declaration("aid", (), asker, actor=asker))
+                ):
                     self.do_intervene(UN)
 
     def do_spend_supply(self, side: str) -> None:
@@ -158,11 +164,19 @@ class KoreanWarPlayer(General):
         for unit in filter(is_land, [*abroad, *self._waiting(side), *rebuilt]):
             aboard = self.inside(TRANSPORT)
             room = not any(map(is_hq, aboard)) if is_hq(unit) else len(aboard) < LANDING_FORCE
-            if not (self.state.turn == EMBARKATION_TURN and side == UN and room and self.drag(unit, TRANSPORT)):
+            if not (
+                self.state.turn == EMBARKATION_TURN and side == UN and room and self.drag(unit, TRANSPORT)
+            ):
                 self.land(unit)
-        late = [it for it in self.inside("un-reinforcements") if is_land(it) and not too_early(self.referee, it, "un-reinforcements")]
+        late = [
+            it
+            for it in self.inside("un-reinforcements")
+            if is_land(it) and not too_early(self.referee, it, "un-reinforcements")
+        ]
         if side == COMMUNIST and self.table.wants("sequence.un-first"):
-            for event in (Move((it.id,), JAPAN, actor=UN) for it in [*late, *self.inside("un-replacements", "troops")]):
+            for event in (
+                Move((it.id,), JAPAN, actor=UN) for it in [*late, *self.inside("un-replacements", "troops")]
+            ):
                 if self.table.wants() and self.table.is_the_foul(self.referee.objections(event)):
                     self.plant(event)
 
