@@ -1,11 +1,13 @@
 """Audits many simulated games through their VASSAL logs: `python -m tools.sweep GAME --seeds 200`.
 
 Each seed plays a legal game, which must have no illegal finding, and a game with one planted foul, which
-must be found once, at its step. The seeds take the scenarios and the rules in turn.
+must be found once, at its step. The seeds take the scenarios and the rules in turn; a foul that one
+scenario gives no occasion for is tried in the others.
 """
 
 from collections import Counter
 from concurrent.futures import ProcessPoolExecutor
+from contextlib import suppress
 from functools import cache, partial
 
 import click
@@ -36,11 +38,10 @@ def _try_seed(name: str, seed: int) -> list[tuple[str, str]]:
     rules, scenarios = breakable(game), list(game.scenarios)
     scenario, foul = scenarios[seed % len(scenarios)], rules[seed // len(scenarios) % len(rules)]
     results = [("legal games", mistake(game, seed, scenario=scenario))]
-    try:
-        results.append(("planted fouls", mistake(game, seed, foul, scenario)))
-    except NoOccasion:
-        results.append((f"no occasion for {foul} in {scenario}", ""))
-    return results
+    for setting in dict.fromkeys((scenario, *scenarios)):
+        with suppress(NoOccasion):
+            return [*results, ("planted fouls", mistake(game, seed, foul, setting))]
+    return [*results, (f"no occasion for {foul}", "")]
 
 
 @click.command(help=__doc__)

@@ -12,6 +12,7 @@ from enforcement.mechanics.control import Control
 from enforcement.mechanics.dice import SurplusRoll
 from enforcement.mechanics.odds import Odds
 from enforcement.mechanics.results import Results
+from enforcement.mechanics.retreats import Retreats
 from enforcement.mechanics.sequence import Sequence as SequenceOfPlay
 from enforcement.mechanics.setup import UNFINISHED
 from enforcement.rules import Action, Procedure
@@ -55,9 +56,8 @@ class Combat(Procedure):
             return [Declaring(event=event)] if event.command in COMBAT_COMMANDS else None
         if isinstance(event, Roll):
             return [self._rolled(event)] if event.dice == self.rules.dice else None
-        if isinstance(event, Move) and (
-            event.to is None or not (self.battles or self.declared or self.state.is_grave(event.to))
-        ):
+        fighting = self.battles or self.declared or self.state.mid_phase
+        if isinstance(event, Move) and (event.to is None or not (fighting or self.state.is_grave(event.to))):
             return None
         units = tuple(self.referee.units_in(event))
         return self._toll(event, units) if units else None
@@ -159,6 +159,10 @@ class Combat(Procedure):
                 opening.append(
                     self._unclear(event, "it took a loss, but the log shows no battle for it", units)
                 )
+            elif self._answers_earlier_battle(event, unit):
+                opening.append(
+                    self._unclear(event, "it seems to retreat from a battle before the log", units)
+                )
             else:
                 return None
         late = battle is not None and not battle.late and (battle.closed or battle is not self.battles[-1])
@@ -166,6 +170,14 @@ class Combat(Procedure):
             *opening,
             Toll(event=event, units=units, places=places, side=unit.side, battle=battle, late=late),
         ]
+
+    def _answers_earlier_battle(self, event: Move | StepChange, unit: Counter) -> bool:
+        """Whether a log that begins mid-phase opens with a drag by the side that would be defending."""
+        phase = self.state.phase
+        opens = self.state.mid_phase and isinstance(event, Move) and not self.referee.actions
+        return (
+            opens and "attack" in phase.does and phase.side not in ("", unit.side) and self._in_contact(unit)
+        )
 
     def _in_contact(self, unit: Counter) -> bool:
         hex = self.state.hex_of(unit)
@@ -204,6 +216,9 @@ class Combat(Procedure):
 
     def _battle_for_move(self, event: Move, unit: Counter) -> Battle | None:
         battles, start, end = self.fought(), self.state.hex_of(unit), event.to
+        for battle in self.battles:
+            if battle.closed and self._is_owed_retreat(battle, unit, event):
+                return battle
         for battle in reversed(battles):
             if unit in battle.starts and isinstance(battle.action, Attack):
                 if self._follows_up(battle, unit, event) or self.owes(battle, unit.side):
@@ -225,6 +240,14 @@ class Combat(Procedure):
             if displaced and self.owes(last, unit.side):
                 return last
         return last if involved and not self._is_march(event, unit) else None
+
+    def _is_owed_retreat(self, battle: Battle, unit: Counter, event: Event) -> bool:
+        """Whether an event takes a defender that has yet to answer the result along a path of retreat."""
+        if not isinstance(event, Move) or unit not in battle.defenders or not self.owes(battle, unit.side):
+            return False
+        reading = battle.readings[0]
+        longest = reading.result.defender_retreats or self.referee[Results].tradable(battle, reading)
+        return any(event.to in path[1:] for path in self.referee[Retreats].paths(battle, [unit], longest))
 
     def _retreats(self, battle: Battle) -> bool:
         """Whether the defenders have retreated, or are about to."""
@@ -317,7 +340,7 @@ class Combat(Procedure):
                 )
 
     def _is_overdue(self, battle: Battle) -> bool:
-        """Whether a side that owes losses takes them in a later phase, as in play by email."""
+        """Whether a side that owes losses or a retreat pays in a later phase, as in play by email."""
         for event in islice(self.referee.upcoming(), LOOKAHEAD):
             if isinstance(event, Roll) and event.dice == self.rules.dice:
                 break
@@ -325,6 +348,8 @@ class Combat(Procedure):
                 flipped = isinstance(event, StepChange) and event.losses > self.state.losses[unit]
                 losing = flipped or (isinstance(event, Move) and self.state.is_grave(event.to))
                 if losing and unit in battle.starts and self.owes(battle, unit.side):
+                    return True
+                if self._is_owed_retreat(battle, unit, event):
                     return True
         return False
 

@@ -41,8 +41,8 @@ class Dice(Procedure):
         super().__init__(referee)
         self.due: set[str] = set()
         """Dice whose phase has come, and which have not been rolled."""
-        self.decided: dict[str, str] = {}
-        """Each variable's value by the rules, where the table shows another."""
+        self.decided = {name: str(value) for name, value in self.state.variables.items()}
+        """Each variable's value by the rules, though the table may show another."""
 
     def begin_phase(self) -> None:
         phase, dice = self.state.phase, self.game.spec.dice
@@ -92,6 +92,15 @@ class Dice(Procedure):
             return [roll]
         return [SurplusRoll(event=event, side=event.actor, dice=event.dice)]
 
+    def is_put_back(self, name: str) -> bool:
+        """Whether the next event sets a variable back to its proper value."""
+        following = next(self.referee.upcoming(), None)
+        return (
+            isinstance(following, ValueChange)
+            and following.name == name
+            and following.value == self.decided[name]
+        )
+
     def shown_by(self, roll: Roll) -> str:
         dice = self.game.spec.dice[roll.dice]
         return dice.results[sum(roll.values) - dice.count * dice.lowest]
@@ -100,11 +109,12 @@ class Dice(Procedure):
         name = self.game.spec.dice[action.dice].sets
         if isinstance(action, Determination):
             self.due.discard(action.dice)
-            self.decided[name] = action.value
+            if action.rolled or not (action.fouled or self.is_put_back(name)):
+                self.decided[name] = action.value
             self.state.set_variable(name, action.value)
         elif name and isinstance(action.event, Roll):
             # The table now shows the new roll, and the players may go by either.
-            before = self.decided.setdefault(name, str(self.state.variables[name]))
+            before = self.decided[name]
             others = (before, *self.state.doubtful.get(name, ()))
             self.state.set_variable(name, self.shown_by(action.event), or_else=others)
 
@@ -116,11 +126,11 @@ def follows_the_roll(referee: Referee, action: Determination) -> str | Fault | N
     name = referee.game.spec.dice[action.dice].sets
     label = (referee.game.spec.variables[name].name or name).lower()
     doubtful = state.doubtful.get(name, ())
-    if action.rolled or action.value in doubtful:
+    if action.rolled or action.value in doubtful or dice.is_put_back(name):
         return None
     if action.dice in dice.due or state.mid_phase:
         return Fault(f"the {label} was set to {action.value} with no roll in the log", "unverifiable")
-    right = dice.decided.get(name, state.variables[name])
+    right = dice.decided[name]
     return (
         None
         if action.value == right

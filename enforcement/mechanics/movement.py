@@ -184,6 +184,11 @@ class Movement(Procedure):
         if earlier and (not route or earlier.fouled) and (shorter := _without_loops(legs)) != legs:
             legs, route = shorter, self.route(unit, shorter, paces, supplied)
             taken_back = route is not None
+        if earlier and earlier.fouled and not taken_back and _fell_short(earlier):
+            # The player may be correcting the last drag.
+            shorter = (*earlier.legs[:-1], self.leg(unit, earlier.legs[-1].start, end))
+            if mended := self.route(unit, shorter, paces, supplied):
+                legs, route, taken_back = shorter, mended, True
         march = March(
             event=event,
             units=(unit,),
@@ -367,6 +372,14 @@ class Movement(Procedure):
                         )
                         entered |= (onward is None or goal in onward.cost) << hex
         return entered
+
+
+def _fell_short(march: March) -> bool:
+    """Whether the last drag could not reach its hex, or found no room there."""
+    end = march.places[-1]
+    return (
+        bool(march.legs) and isinstance(end, int) and (not march.route or march.legs[-1].full >> end & 1 == 1)
+    )
 
 
 def _without_loops(legs: Sequence[Leg]) -> tuple[Leg, ...]:

@@ -150,6 +150,8 @@ class Sequence(Procedure):
             elif isinstance(event, Roll) and combat and event.dice == combat.dice:
                 if taken == "attack" and not handing_over:
                     return True
+            elif isinstance(event, Roll) and handing_over and self.game.spec.dice[event.dice].sets:
+                break  # What follows a roll such as the weather's belongs to another turn.
             elif isinstance(event, Move) and not self.state.is_grave(event.to):
                 unit = counters[event.units[0]]
                 if unit.kind != "unit" or unit.id in attackers:
@@ -158,7 +160,18 @@ class Sequence(Procedure):
                 mover = unit.side == phase.side and (handing_over or action.activity != "move")
                 if mover and "move" in phase.does and not (handing_over and attackers):
                     return True
-        return handing_over and moves < MOVES_THAT_SHOW_A_NEW_TURN
+        return handing_over and moves < MOVES_THAT_SHOW_A_NEW_TURN and not self._has_taken_over(action)
+
+    def _has_taken_over(self, action: Action) -> bool:
+        """Whether a side that acts out of turn is also the next to act, however the tracker is clicked."""
+        if action.event.actor not in ("", action.side):
+            return False
+        for event in self.referee.upcoming():
+            if isinstance(event, Roll):
+                return True
+            if isinstance(event, (Move, Declaration)) and (units := self.referee.units_in(event)):
+                return units[0].side == action.side and units[0] not in action.units
+        return False
 
 
 @rules.add("sequence.phase", on=Action)

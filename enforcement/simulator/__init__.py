@@ -53,6 +53,8 @@ def simulate(game: Game, seed: int, foul: str = "", scenario: str = "") -> Simul
 
 def _play(table: Table, player: Player) -> None:
     while not table.is_over():
+        if table.foul and not table.foul_step and player.is_hopeless():
+            return
         player.play_phase()
         table.push(PhaseChange(table.state.moment + 1))
     if table.wants("victory.play-on"):

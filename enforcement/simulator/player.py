@@ -59,6 +59,10 @@ class Player:
         allowed = [activity for activity in phase.does if sequence.allows(side, activity)]
         return [self.random.choice(allowed)] if phase.choice and allowed else allowed
 
+    def is_hopeless(self) -> bool:
+        """Whether the last occasion for the wanted foul has gone, so that the game can be dropped."""
+        return False
+
     def shuffled(self, units: Iterable[Counter]) -> list[Counter]:
         ordered = sorted(units, key=lambda unit: unit.id)
         self.random.shuffle(ordered)

@@ -11,12 +11,15 @@ from enforcement.rulesets.ebb_and_flow import (
     replacements,
     retreats,
     sectors,
+    sequence,
     supply,
     victory,
 )
 
 RULESET = Ruleset(
     procedures=[
+        sequence.Turns,
+        sequence.Nudges,
         front.Front,
         deployment.Deployments,
         victory.Victories,
@@ -32,6 +35,7 @@ RULESET = Ruleset(
         retreats.RetreatsSouth,
     ],
     rules=[
+        *sequence.rules,
         *deployment.rules,
         *victory.rules,
         *interlude.rules,
@@ -42,5 +46,6 @@ RULESET = Ruleset(
         *movement.rules,
         *combat.rules,
     ],
-    player="enforcement.rulesets.ebb_and_flow.player:EbbAndFlowPlayer",
+    waives=["sequence.phase"],
+    player="enforcement.rulesets.ebb_and_flow.occasions:Schemer",
 )

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
 
-from enforcement.mechanics.battle import Attack, Battle, Shift
+from enforcement.mechanics.battle import Attack, Battle, Reading, Shift
 from enforcement.mechanics.combat import Combat
 from enforcement.mechanics.odds import Odds, totals
 from enforcement.rules import Rules
@@ -21,6 +21,7 @@ from enforcement.rulesets.ebb_and_flow.terms import (
     US,
     is_commonwealth,
     is_division,
+    who,
 )
 from enforcement.wording import names
 from gamecore.amounts import Number
@@ -42,7 +43,8 @@ class Battles(Combat):
         return self.referee[Invasion].assault(attack)
 
     def advanced_in(self, unit: Counter) -> Battle | None:
-        return next((battle for battle in reversed(self.fought()) if unit in battle.ends), None)
+        own = (battle for battle in reversed(self.fought()) if battle.action.side == unit.side)
+        return next((battle for battle in own if unit in battle.ends), None)
 
 
 class Differentials(Odds):
@@ -92,15 +94,20 @@ class Differentials(Odds):
                 # A failed landing ends the game, so players may or may not remove the invaders.
                 yield replace(result, attacker_loses="all")
 
+    def explain(self, reading: Reading) -> str:
+        printed, loses = reading.cell.partition("/")[0], reading.result.attacker_loses
+        wave = ", plus 1 for the human wave of 10.21" if loses not in ("all", int(printed)) else ""
+        return super().explain(reading) + wave
 
-@rules.add("combat.nations", on=Attack, sections="10.15 6.2")
+
+@rules.add("combat.nations", on=Attack, sections="10.15")
 def attacks_as_one_nation(referee: Referee, attack: Attack) -> str | None:
     """Chinese and North Korean units never attack together."""
     mixed = {CHINESE, NORTH_KOREAN} <= {unit.faction for unit in attack.units}
     return "Chinese and North Korean units may not join in one attack" if mixed else None
 
 
-@rules.add("combat.momentum", on=Attack, sections="10.20 10.3")
+@rules.add("combat.momentum", on=Attack, sections="10.20")
 def keeps_its_momentum(referee: Referee, attack: Attack) -> str | None:
     """UN units that just advanced, with a US division or Commonwealth brigade, may attack once more."""
     if not attack.follow_up:
@@ -108,11 +115,13 @@ def keeps_its_momentum(referee: Referee, attack: Attack) -> str | None:
     battles = referee[Battles]
     last = battles.fought()[-1]
     if late := [unit for unit in attack.units if battles.advanced_in(unit) not in (None, last)]:
-        return f"{names(late)} already attacked, and a momentum attack must come before any other battle"
+        return (
+            f"{who(late, attack)} already attacked, and a momentum attack must come before any other battle"
+        )
     if others := [unit for unit in attack.units if unit not in last.ends]:
         return f"a momentum attack is made only by the units that advanced, and {names(others)} did not"
     if isinstance(last.action, Attack) and last.action.follow_up:
         return "one momentum attack may not follow another"
     if not any(is_division(unit, US) or is_commonwealth(unit) for unit in last.ends):
-        return "they already attacked, and a momentum attack needs a US division or a Commonwealth brigade"
+        return "a second attack is a momentum attack, which needs a US division or a Commonwealth brigade"
     return None

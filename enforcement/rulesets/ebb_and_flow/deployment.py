@@ -38,7 +38,7 @@ class Deployments(Setup):
         return () if ended and self.state.phase.id == "un-regroup" else super().review(ended)
 
 
-@rules.add("setup.zoc", on=Deployment, sections="3.4 5.3")
+@rules.add("setup.zoc", on=Deployment, sections="3.4")
 def sets_up_clear_of_zones(referee: Referee, deployment: Deployment) -> Fault | None:
     """No Communist unit sets up in a UN zone of control."""
     state, hex = referee.state, referee.state.hex_of(deployment.units[0])

@@ -70,7 +70,7 @@ def cut_off_units_stay_out(referee: Referee, deployment: Deployment) -> Fault | 
     return None
 
 
-@rules.add("interlude.area", on=Deployment, sections="5.3 3.6", rests_on=("map",))
+@rules.add("interlude.area", on=Deployment, sections="5.3", rests_on=("map",))
 def regroups_behind_the_front(referee: Referee, deployment: Deployment) -> Fault | None:
     """Each side regroups on the map, on its own side of the front as turn 3 ended."""
     interlude, state, unit = referee[Interlude], referee.state, deployment.units[0]
@@ -81,10 +81,11 @@ def regroups_behind_the_front(referee: Referee, deployment: Deployment) -> Fault
         return Fault("units regroup on the map, not in the holding box")
     if not isinstance(place, int) or not state.ground.land >> place & 1:
         return None
-    own, theirs = (interlude.rear[it] >> place & 1 for it in (side, UN if side == COMMUNIST else COMMUNIST))
+    enemy_rear = interlude.rear[UN if side == COMMUNIST else COMMUNIST]
+    own, theirs = interlude.rear[side] >> place & 1, enemy_rear >> place & 1
     if (own and not theirs) or referee[Control].possible(side, 1 << place, interlude.history):
         return None
-    if own:
+    if own and enemy_rear & referee.game.board.regions[HOME_EDGES[side]]:
         return Fault(
             "the enemy controlled the hex, but the front has a gap and is not clear there", "unverifiable"
         )

@@ -12,14 +12,12 @@ from typing import TYPE_CHECKING, ClassVar
 from enforcement.events import Event, Move
 from enforcement.mechanics.battle import Attack
 from enforcement.mechanics.combat import Combat
-from enforcement.mechanics.control import Control
 from enforcement.mechanics.movement import March, Movement
 from enforcement.mechanics.sequence import Sequence as SequenceOfPlay
 from enforcement.mechanics.victory import Victory
 from enforcement.rules import Action, Fault, Procedure, Rules
-from enforcement.rulesets.ebb_and_flow.supply import BEACHHEAD, beachhead
-from enforcement.rulesets.ebb_and_flow.terms import COMMUNIST, HOLDING_BOX, UN, US, is_division
-from enforcement.wording import names
+from enforcement.rulesets.ebb_and_flow.supply import BEACHHEAD, BeachheadSupply, marker_hex
+from enforcement.rulesets.ebb_and_flow.terms import COMMUNIST, HOLDING_BOX, UN, US, is_division, who
 from gamecore.hexgrid import Hex
 from gamecore.model import Counter, Place
 from gamecore.schema import Result
@@ -38,17 +36,21 @@ class Landing(Action):
     counted: ClassVar[bool] = True
 
 
+class Recall(Action):
+    """Invaders put back where they came from, before any battle."""
+
+
 class Ashore(Action):
     """The invasion as its phase ends."""
 
 
 class Invasion(Procedure):
     reads = (Move,)
-    watches = (Landing, Attack)
+    watches = (Landing, Recall, Attack)
 
     def __init__(self, referee: Referee) -> None:
         super().__init__(referee)
-        self.used = beachhead(self.state) is not None and not self.state.mid_phase
+        self.used = marker_hex(self.state) is not None and not self.state.mid_phase
         self.landed_on: dict[Counter, int] = {}
         """The turn of each invader's landing."""
 
@@ -69,11 +71,13 @@ class Invasion(Procedure):
 
     def read(self, event: Move) -> Sequence[Action] | None:
         end, units = event.to, self.referee.units_in(event)
+        if units and end and not self.fought and all(self.force.get(unit) == end for unit in units):
+            return [Recall(event=event, units=tuple(units), side=UN)]
         if not isinstance(end, int) or any(unit.side != UN for unit in units):
             return None
-        marker = BEACHHEAD in event.units and beachhead(self.state) != end
-        if self.used and marker and units and self.state.hex_of(units[0]) == beachhead(self.state):
-            return None  # The marker was picked up with a stack that marches on.
+        marker = BEACHHEAD in event.units and marker_hex(self.state) != end and not self.used
+        if marker and units and not self.is_port(end) and self._can_march(event, units[0], end):
+            return None  # The marker was picked up with a stack.
         if not marker and not (units and self._lands(event, units[0], end)):
             return None
         activity = "" if self.fouled else "invade"
@@ -83,15 +87,20 @@ class Invasion(Procedure):
         """Whether a drag without the marker is part of an invasion, and not a march."""
         start = self.state.origin_of(unit)
         if unit in self.force:
-            return end == self.site
+            return end == self.site or (self.is_port(end) and not self.fought)
         if start is None or (self.site != end and not self.is_port(end)):
             return False
-        marked = self.site == end or any(_marks(later, end) for later in self.referee.rest_of_phase())
+        drags = (event, *self.referee.rest_of_phase())
+        marked = self.site == end or any(_marks(drag, end) for drag in drags)
         in_phase = self.referee[SequenceOfPlay].allows(UN, "invade")
-        if not marked and not (in_phase and self.embarks(start) and not self.used):
+        if not marked and not (in_phase and self.embarks(start)):
             return False
-        march = self.referee[Movement].march(event, unit, start, end)
-        return not (isinstance(march, March) and march.route) or (marked and self.embarks(start))
+        return not self._can_march(event, unit, end) or (marked and self.embarks(start) and not self.used)
+
+    def _can_march(self, event: Move, unit: Counter, end: Hex) -> bool:
+        start = self.state.origin_of(unit)
+        march = self.referee[Movement].march(event, unit, start, end) if start else None
+        return isinstance(march, March) and march.route is not None
 
     def assault(self, attack: Attack) -> Attack:
         """Takes an attack from the sea for what it is."""
@@ -104,7 +113,12 @@ class Invasion(Procedure):
     def origin(self, unit: Counter) -> Place | None:
         return self.force.get(unit) or self.state.origin_of(unit)
 
-    def apply(self, action: Landing | Attack) -> None:
+    def apply(self, action: Landing | Recall | Attack) -> None:
+        if isinstance(action, Recall):
+            for unit in action.units:
+                del self.force[unit], self.landed_on[unit]
+                self.referee.withdraw(unit, Landing)
+            self.fouled &= bool(self.force)
         if not invades(action):
             return
         for unit in action.units:
@@ -120,8 +134,6 @@ class Invasion(Procedure):
         self.site, self.latest = site, action
         self.fought |= isinstance(action, Attack)
         self.fouled |= action.fouled
-        if isinstance(action, Landing) and action.units and not self.state.enemies(UN) >> site & 1:
-            self.referee[Control].enter(UN, 1 << site)
 
     def review(self, ended: bool) -> Iterable[Action]:
         if self.latest and self.site and ended and not self.fouled:
@@ -130,7 +142,8 @@ class Invasion(Procedure):
     def end_phase(self) -> None:
         if self.site and self.force:
             self.used = True
-            defended = self.state.enemies(UN) >> self.site & 1
+            defended, supply = self.state.enemies(UN) >> self.site & 1, self.referee[BeachheadSupply]
+            supply.beachhead = supply.beachhead or (None if defended and not self.fought else self.site)
             lost = not any(map(self.state.steps, self.force))
             if self.fought and not self.fouled and (lost or (defended and self._repelled())):
                 self.referee[Victory].declare(
@@ -167,15 +180,16 @@ def lands_properly(referee: Referee, action: Action) -> str | None:
     site, game = action.places[0], referee.game
     assert isinstance(site, int)
     if invasion.used:
-        return "the one invasion of the game has been made, and its marker stays where it landed"
+        return "the one invasion of the game has already been made"
     if not invasion.is_port(site):
         return f"{game.place_name(site)} is not a coastal town or city"
-    if invasion.force and invasion.site != site:
+    newcomers = [unit for unit in action.units if unit not in invasion.force]
+    if invasion.force and invasion.site != site and (newcomers or invasion.fought):
         return "the invasion has already gone to another hex"
     if unfit := [unit for unit in action.units if not is_division(unit, US)]:
-        return f"only US divisions invade, which rules out {names(unfit)}"
+        return f"{who(unfit, action)} may not invade, as only US divisions do"
     if inland := [unit for unit in action.units if not invasion.embarks(invasion.origin(unit))]:
-        return f"{names(inland)} did not start in Inchon or the holding box"
+        return f"{who(inland, action)} did not start in Inchon or the holding box"
     return (
         "no more than two divisions invade"
         if len({*invasion.force, *action.units}) > MOST_DIVISIONS
@@ -189,13 +203,13 @@ def is_completed(referee: Referee, ashore: Ashore) -> str | Fault | None:
     state, invasion = referee.state, referee[Invasion]
     defended = state.enemies(UN) >> (invasion.site or 0) & 1
     if not ashore.units:
-        return "the Beachhead marker was placed with no invading division" if beachhead(state) else None
+        return "the Beachhead marker was placed with no invading division" if marker_hex(state) else None
     if defended and not invasion.fought:
         return "the hex is defended, but no battle was fought for it"
-    if not defended and beachhead(state) != invasion.site and any(map(state.steps, ashore.units)):
-        return Fault(
-            "the Beachhead marker was not put in the hex, so the audit does not count it", "irregular"
-        )
+    if not invasion.fought and len(set(map(state.hex_of, ashore.units))) > 1:
+        return "the divisions landed in different hexes"
+    if not defended and marker_hex(state) != invasion.site and any(map(state.steps, ashore.units)):
+        return Fault("the Beachhead marker was not put in the hex; the audit counts it as there", "irregular")
     return None
 
 
@@ -206,4 +220,4 @@ def invaders_rest(referee: Referee, action: Action) -> str | None:
     if not landed_on or action.activity not in ("move", "attack"):
         return None
     tired = [unit for unit in action.units if landed_on.get(unit) == referee.state.turn]
-    return f"{names(tired)} landed this turn, and may not {action.activity}" if tired else None
+    return f"{who(tired, action)} landed this turn, and may not {action.activity}" if tired else None

@@ -11,7 +11,7 @@ from enforcement.mechanics.control import Control
 from enforcement.mechanics.movement import March, Movement, Unmarch
 from enforcement.mechanics.movement_rules import cost_of, explain, points, route_if, stuck
 from enforcement.rules import Action, Fault, Procedure, Rules
-from enforcement.rulesets.ebb_and_flow.terms import COMMUNIST, HOLDING_BOX, ROK, UN, US
+from enforcement.rulesets.ebb_and_flow.terms import COMMUNIST, HOLDING_BOX, ROK, UN, US, who
 from gamecore.amounts import Number
 from gamecore.model import Counter
 
@@ -98,7 +98,7 @@ class Airdrops(Procedure):
             self.latest = action
 
 
-@rules.add("sequence.first-turn", on=March, sections="5.2 3.4")
+@rules.add("sequence.first-turn", on=March, sections="5.2")
 def moves_before_fighting(referee: Referee, march: March) -> str | None:
     """On turn 1 the Communists move before they fight."""
     marches = referee[Marches]
@@ -109,7 +109,7 @@ def moves_before_fighting(referee: Referee, march: March) -> str | None:
     )
 
 
-@rules.add("move.pinned", on=March, sections="3.4 3.4.1")
+@rules.add("move.pinned", on=March, sections="3.4")
 def starts_pinned(referee: Referee, march: March) -> str | None:
     """The division that the historical set-up puts in a UN zone of control does not move on turn 1."""
     state, start = referee.state, march.places[0]
@@ -162,5 +162,5 @@ def paratroops_rest(referee: Referee, action: Action) -> str | None:
     dropped_on = referee[Airdrops].dropped_on
     if not dropped_on or action.activity not in ("move", "attack") or isinstance(action, Airdrop):
         return None
-    tired = next((unit for unit in action.units if dropped_on.get(unit) == referee.state.turn), None)
-    return f"{tired.name} dropped this turn, and may not {action.activity}" if tired else None
+    tired = [unit for unit in action.units if dropped_on.get(unit) == referee.state.turn]
+    return f"{who(tired, action)} dropped this turn, and may not {action.activity}" if tired else None

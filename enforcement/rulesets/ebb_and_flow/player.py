@@ -1,7 +1,6 @@
 """Plays Ebb & Flow for `simulate`."""
 
 from collections.abc import Sequence
-from functools import partial
 
 from enforcement.events import Event, Move, StepChange
 from enforcement.mechanics.control import Control
@@ -12,7 +11,7 @@ from enforcement.rulesets.ebb_and_flow.interlude import Interlude
 from enforcement.rulesets.ebb_and_flow.invasion import Invasion
 from enforcement.rulesets.ebb_and_flow.retreats import RetreatsSouth
 from enforcement.rulesets.ebb_and_flow.sectors import BOUNDARY, Sectors
-from enforcement.rulesets.ebb_and_flow.supply import BEACHHEAD, beachhead
+from enforcement.rulesets.ebb_and_flow.supply import BEACHHEAD, marker_hex
 from enforcement.rulesets.ebb_and_flow.terms import COMMUNIST, HOLDING_BOX, INTERLUDE, UN, US, is_division
 from enforcement.rulesets.ebb_and_flow.victory import Victories
 from enforcement.simulator.fighting import Fighter
@@ -58,7 +57,7 @@ class EbbAndFlowPlayer(Player):
 
     def activities(self, side: str) -> list[str]:
         first = self.state.turn == 1 and self.state.phase.id == "communist-first"
-        return ["move"] if first and self.table.foul != "sequence.first-turn" else super().activities(side)
+        return ["move"] if first else super().activities(side)
 
     def goals(self, unit: Counter) -> HexSet:
         """The Communists make for the southern towns. The UN gives ground at first, then goes north."""
@@ -111,25 +110,22 @@ class EbbAndFlowPlayer(Player):
         if reserve and self.setup_area(reserve) >> inchon & ~self.state.full_for(reserve) >> inchon & 1:
             self.table.push(Move((reserve.id,), inchon))
 
-    def do_invade(self, side: str) -> None:
+    def ports(self) -> list[Hex]:
+        """Those worth invading, but for one that would end the game."""
         state, invasion = self.state, self.referee[Invasion]
+        hexes = state.ground.land & ~state.occupied[UN] & ~self.referee[Victories].prizes(UN)
+        return [hex for hex in members(hexes) if invasion.is_port(hex) and not invasion.embarks(hex)]
+
+    def do_invade(self, side: str) -> None:
+        state, invasion, ports = self.state, self.referee[Invasion], self.ports()
         force = [it for it in state.places if is_division(it, US) and invasion.embarks(state.places[it])][:2]
-        ports = [hex for hex in members(state.ground.land & ~state.occupied[UN]) if invasion.is_port(hex)]
-        ports = [
-            hex
-            for hex in ports
-            if not self.referee[Victories].prizes(UN) >> hex & 1 and not invasion.embarks(hex)
-        ]
         if invasion.used or not force or not ports or self.random.random() < 0.5:
             return
         port = self.random.choice(ports)
         if state.enemies(UN) >> port & 1:
             self.fights.attack(force, [port], regardless=True)
         if not self.state.enemies(UN) >> port & 1 and (force := self.fights.alive(force)):
-            mark = partial(self.table.push, Move((BEACHHEAD,), port))
-            if not (self.table.wants("invasion.ashore") and self.table.plant(mark)):
-                mark()
-                self.table.push(Move(tuple([unit.id for unit in force]), port))
+            self.table.push(Move((BEACHHEAD,), port), Move(tuple([unit.id for unit in force]), port))
 
     def do_move(self, side: str) -> None:
         airborne = [
@@ -158,6 +154,6 @@ class EbbAndFlowPlayer(Player):
                 self.table.offer(StepChange(unit.id, self.state.losses[unit] - 1))
 
     def reckless_event(self) -> Event:
-        if self.random.random() < 0.05 and not beachhead(self.state):
+        if self.random.random() < 0.05 and not marker_hex(self.state):
             return Move((BEACHHEAD,), self.random.choice(list(members(self.state.ground.land))))
         return super().reckless_event()

@@ -67,7 +67,7 @@ class Replacements(Procedure):
             self.fresh.remove(unit)
 
 
-@rules.add("replacement.step", on=Replacement, sections="5.6 2.11", rests_on=("map",))
+@rules.add("replacement.step", on=Replacement, sections="5.6", rests_on=("map",))
 def replaces_one_step(referee: Referee, replacement: Replacement) -> str | None:
     """Each turn, one US and one ROK division, in supply and on the map, may each regain one step."""
     unit, state = replacement.units[0], referee.state

@@ -9,8 +9,7 @@ from enforcement.events import Move
 from enforcement.mechanics.battle import Attack
 from enforcement.mechanics.setup import Deployment, Setup
 from enforcement.rules import Action, Procedure, Rules
-from enforcement.rulesets.ebb_and_flow.terms import CHINESE, COMMUNIST, INTERLUDE, NORTH_KOREAN
-from enforcement.wording import names
+from enforcement.rulesets.ebb_and_flow.terms import CHINESE, COMMUNIST, INTERLUDE, NORTH_KOREAN, who
 from gamecore.hexgrid import Hex
 from gamecore.model import Counter
 
@@ -30,10 +29,18 @@ class Adjustment(Action):
 
 class Sectors(Procedure):
     reads = (Move,)
-    watches = (Attack,)
+    watches = (Attack, Adjustment)
+
+    def __init__(self, referee: Referee) -> None:
+        super().__init__(referee)
+        self._settled = self._marked()
+        """A marker that is swept along with a stack does not change this."""
 
     def begin_phase(self) -> None:
         self.guests: set[Counter] = set()
+
+    def end_phase(self) -> None:
+        self._settled = self.column()
 
     def read(self, event: Move) -> Sequence[Action] | None:
         if BOUNDARY not in event.units or self.referee.units_in(event) or not isinstance(event.to, int):
@@ -44,6 +51,9 @@ class Sectors(Procedure):
 
     def column(self) -> int | None:
         """The first column of the North Korean sector, if the marker has been placed."""
+        return self._marked() if "boundary" in self.state.phase.does else self._settled
+
+    def _marked(self) -> int | None:
         hex = self.state.origin_of(self.game.counters[BOUNDARY])
         return self.game.grid.cells[hex][0] if isinstance(hex, int) else None
 
@@ -62,9 +72,11 @@ class Sectors(Procedure):
             if self.is_foreign(unit, attack.target) or self.is_foreign(unit, self.state.hex_of(unit))
         ]
 
-    def apply(self, attack: Attack) -> None:
-        if not attack.fouled:
-            self.guests.update(self.abroad(attack))
+    def apply(self, action: Attack | Adjustment) -> None:
+        if isinstance(action, Adjustment):
+            self._settled = self._marked()
+        elif not action.fouled:
+            self.guests.update(self.abroad(action))
 
 
 @rules.add("sector.attack", on=Attack, sections="5.8")
@@ -73,13 +85,13 @@ def attacks_in_its_sector(referee: Referee, attack: Attack) -> str | None:
     sectors = referee[Sectors]
     abroad = sectors.abroad(attack) if attack.side == COMMUNIST else []
     if chinese := [unit for unit in abroad if unit.faction == CHINESE]:
-        return f"{names(chinese)} may not attack from or into the North Korean sector"
+        return f"{who(chinese, attack)} may not attack from or into the North Korean sector"
     if abroad and (count := len(sectors.guests.union(abroad))) > MOST_GUESTS:
         return f"this makes {count} North Korean divisions attacking in the Chinese sector; six is the most"
     return None
 
 
-@rules.add("sector.setup", on=Deployment, sections="5.8 3.4 5.3")
+@rules.add("sector.setup", on=Deployment, sections="5.8")
 def sets_up_in_its_sector(referee: Referee, deployment: Deployment) -> str | None:
     """Communist units set up in their own army's sector, but six North Koreans may do so in the Chinese."""
     state, sectors, unit = referee.state, referee[Sectors], deployment.units[0]

@@ -23,12 +23,17 @@ MOST_DIVISIONS = 5
 rules = Rules()
 
 
-def beachhead(state: State) -> Hex | None:
+def marker_hex(state: State) -> Hex | None:
     return state.hex_of(state.game.counters[BEACHHEAD])
 
 
 class BeachheadSupply(Supply):
     """The log does not show which five divisions the player chooses, so each is `PERHAPS` in supply."""
+
+    def __init__(self, referee: Referee) -> None:
+        super().__init__(referee)
+        self.beachhead = marker_hex(self.state)
+        """Where the invasion landed, even if the marker is forgotten or swept along with a stack."""
 
     def status(self, unit: Counter) -> Supplied:
         status = super().status(unit)
@@ -46,7 +51,7 @@ class BeachheadSupply(Supply):
         return super().supplied_hexes(side) | self._beachhead_hexes(side)
 
     def _beachhead_hexes(self, side: str) -> HexSet:
-        hex = beachhead(self.state) if side == UN else None
+        hex = self.beachhead if side == UN else None
         net = self.net(UN, 1 << hex) if hex else 0
         return net and net | self.state.ground.spread(net, "supply")
 

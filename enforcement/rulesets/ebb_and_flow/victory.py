@@ -12,7 +12,7 @@ from enforcement.mechanics.setup import Placing
 from enforcement.mechanics.supply import Supplied, Supply
 from enforcement.mechanics.victory import Victory
 from enforcement.rules import Action, Rules
-from enforcement.rulesets.ebb_and_flow.supply import beachhead
+from enforcement.rulesets.ebb_and_flow.supply import BeachheadSupply
 from enforcement.rulesets.ebb_and_flow.terms import (
     COMMUNIST,
     INTERLUDE,
@@ -23,7 +23,7 @@ from enforcement.rulesets.ebb_and_flow.terms import (
     is_division,
 )
 from enforcement.wording import plural, side_name
-from gamecore.hexgrid import HexSet, hex_set, members
+from gamecore.hexgrid import Hex, HexSet, hex_set, members
 from gamecore.model import Counter, Place
 
 if TYPE_CHECKING:
@@ -66,7 +66,7 @@ class Victories(Victory):
         return [Resignation(event=event, side=event.choice)] if event.command == "resign" else None
 
     def prizes(self, side: str) -> HexSet:
-        marker = beachhead(self.state) if side == COMMUNIST else None
+        marker = self.referee[BeachheadSupply].beachhead if side == COMMUNIST else None
         return self._prizes[side] | (1 << marker if marker else 0)
 
     def apply(self, action: Action) -> None:
@@ -97,7 +97,7 @@ class Victories(Victory):
     def end_phase(self) -> None:
         for unit, place in self._taken.items():
             if not self.referee.has_fouled(unit):
-                where = self.game.board.names.get(place, "the beachhead") if isinstance(place, int) else ""
+                where = self._prize_name(place) if isinstance(place, int) else ""
                 deed = f"took {where} ({self.game.place_name(place)})" if where else "left by the south edge"
                 self.declare(unit.side, f"{unit.name} {deed}", SECTIONS[unit.side])
         self._count_dead()
@@ -109,6 +109,10 @@ class Victories(Victory):
                     f"{unit.name} would have won the game if its path led through {hex}", SECTIONS[unit.side]
                 )
                 break
+
+    def _prize_name(self, hex: Hex) -> str:
+        cities = (id for ids in PRIZES.values() for id in ids if self.game.board.regions[id] >> hex & 1)
+        return next((self.game.spec.regions[id].name for id in cities), "the beachhead")
 
     def _count_dead(self) -> None:
         state = self.state
