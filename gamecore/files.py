@@ -36,3 +36,8 @@ def write_new(path: Path, content: bytes, *, force: bool = False) -> None:
     if not force and path.is_file() and path.stat().st_size and path.read_bytes() != content:
         raise InputError(path, "the file exists; choose another name, or add --force to replace it")
     write_atomically(path, content)
+
+
+def check_empty(folder: Path) -> None:
+    if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
+        raise InputError(folder, "it exists and is not an empty folder; give the name of a new one")

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import re
 import tomllib
 from collections.abc import Iterator
@@ -21,6 +22,7 @@ BUNDLED = Path(__file__).parents[1] / "source_data"
 GAME_FILE = "game.toml"
 WORKBOOKS = (".xlsx", ".ods")
 SHEET_SUFFIXES = (".csv", *WORKBOOKS)
+JSON_SCHEMAS = Path(__file__).with_name("schemas")
 MOST_LAYERS = 16
 MOST_TEXT_BYTES = 32 * 2**20
 MOST_FILE_BYTES = 512 * 2**20
@@ -134,6 +136,16 @@ def find_layers(game: str | PathLike[str]) -> Layers:
         except InputError as error:
             raise InputError(file, f"cannot extend {parent!r}: {error.cause}") from None
     return layers
+
+
+def reference_to(game: str | PathLike[str], folder: Path) -> str:
+    """How a game in `folder` names one that it extends."""
+    base = _locate(game, Path()).resolve()
+    if base.parent == BUNDLED.resolve():
+        return base.name
+    if base.drive != folder.resolve().drive:
+        return base.as_posix()
+    return Path(os.path.relpath(base, folder.resolve())).as_posix()
 
 
 def _locate(game: str | PathLike[str], base: Path) -> Path:

@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from exporter.archive.swap import replace_art as replace_art
     from exporter.build import build as build
     from exporter.importer import import_game as import_game
+    from exporter.starter import new_game as new_game
     from gamecore.errors import InputError as InputError
     from gamecore.loader import check_game as check_game
     from gamecore.loader import load_game as load_game
@@ -35,6 +36,7 @@ _HOMES = {
     "extract_art": "exporter.archive.swap",
     "import_game": "exporter.importer",
     "load_game": "gamecore.loader",
+    "new_game": "exporter.starter",
     "replace_art": "exporter.archive.swap",
     "replay": "enforcement.replay",
     "simulate": "enforcement.simulator",

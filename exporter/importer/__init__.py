@@ -9,7 +9,8 @@ from typing import NamedTuple
 from exporter.importer.draft import MOST_EXAMPLES, Draft, one_line
 from exporter.importer.foreign import import_foreign
 from gamecore.errors import InputError
-from gamecore.folder import bundled_games
+from gamecore.files import check_empty
+from gamecore.folder import reference_to
 from gamecore.loader import check_game, load_game
 from gamecore.vassal.extensions import ExtendedModule
 
@@ -47,8 +48,7 @@ def import_game(
     its boards. Without `extensions`, those that VASSAL keeps beside the module are taken.
     """
     target = Path(folder)
-    if target.exists() and (not target.is_dir() or any(target.iterdir())):
-        raise InputError(target, "it exists and is not an empty folder; give the name of a new one")
+    check_empty(target)
     with ExtendedModule(module, extensions) as source:
         draft = Draft(source)
         for warning in source.warnings:
@@ -61,18 +61,10 @@ def import_game(
                 draft.leave_out("Extensions", Path(extension.name).name)
         else:
             draft.carried += (f"the extension {Path(extension.name).name}" for extension in source.extensions)
-            import_foreign(draft, boards, load_game(rules) if rules else None, _reference(rules, target))
+            base, reference = (load_game(rules), reference_to(rules, target)) if rules else (None, "")
+            import_foreign(draft, boards, base, reference)
             whole = Imported(target, draft.carried, draft.left_out(None), draft.next_steps)
             draft.files[REPORT_FILE] = f"{whole.as_text()}\n".encode()
         draft.write(target)
     faults = [f"Mend {fault}" for fault in check_game(target)]
     return Imported(target, draft.carried, draft.left_out(), faults[:MOST_EXAMPLES] + draft.next_steps)
-
-
-def _reference(rules: str | PathLike[str] | None, folder: Path) -> str:
-    """How the new game names the one that it extends."""
-    if not rules or (isinstance(rules, str) and rules.lower() in bundled_games()):
-        return str(rules or "")
-    base = Path(rules).resolve()
-    same_drive = base.drive == folder.resolve().drive
-    return Path(os.path.relpath(base, folder.resolve()) if same_drive else base).as_posix()

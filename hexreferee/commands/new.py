@@ -1,0 +1,21 @@
+from pathlib import Path
+
+import click
+
+
+@click.command("new")
+@click.argument("folder", metavar="DIR", type=click.Path(path_type=Path))
+@click.option("--extends", metavar="GAME", help="Start from this game, to correct it or add house rules.")
+def command(folder: Path, extends: str | None) -> None:
+    """Write a small working game, to be changed into your own.
+
+    DIR must be new or empty.
+
+    Example: hexreferee new my-game
+    """
+    from exporter.starter import new_game
+
+    new_game(folder, extends)
+    click.echo(
+        f"Wrote {folder}. Start with its game.toml, and run `hexreferee check` on it after each change."
+    )
