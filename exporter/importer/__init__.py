@@ -1,6 +1,5 @@
 """Makes a game folder from an existing VASSAL module. None of the module's code is run."""
 
-import os
 from collections.abc import Sequence
 from os import PathLike
 from pathlib import Path
@@ -8,7 +7,6 @@ from typing import NamedTuple
 
 from exporter.importer.draft import MOST_EXAMPLES, Draft, one_line
 from exporter.importer.foreign import import_foreign
-from gamecore.errors import InputError
 from gamecore.files import check_empty
 from gamecore.folder import reference_to
 from gamecore.loader import check_game, load_game

@@ -16,6 +16,4 @@ def command(folder: Path, extends: str | None) -> None:
     from exporter.starter import new_game
 
     new_game(folder, extends)
-    click.echo(
-        f"Wrote {folder}. Start with its game.toml, and run `hexreferee check` on it after each change."
-    )
+    click.echo(f"Wrote {folder}. Start with its game.toml, and run `hexreferee check` after each change.")
