@@ -58,7 +58,9 @@ def test_aircraft_number_as_in_18_1(game):
     assert [counts[service] for service in services] == [48, 19, 36, 16, 7, 15, 13, 7, 6]
 
 
-@pytest.mark.parametrize(("turn", "roll", "side", "points"), [("2", "2", 0, 8), ("1", "1", 0, 12), ("1", "3", 1, 3)])
+@pytest.mark.parametrize(
+    ("turn", "roll", "side", "points"), [("2", "2", 0, 8), ("1", "1", 0, 12), ("1", "3", 1, 3)]
+)
 def test_the_air_points_quoted_in_16_1_6_and_16_1_7(game, turn, roll, side, points):
     table = game.tables["air-points"]
     assert int(table.rows[roll][table.columns.index(turn)].split("/")[side]) == points
