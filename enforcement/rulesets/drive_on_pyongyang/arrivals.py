@@ -32,6 +32,7 @@ if TYPE_CHECKING:
 WAVES = {"mobilized": ("mobilization", "mobilization"), "allied": ("more-allies", "allies")}
 """By tag, the event that brings a unit and the dice that time it."""
 UPRISINGS = {COALITION: "uprising", NORTH: "paradise"}
+UNUSED = (OPTIONAL, "coalition-setup", "north-setup")
 RED_GUARD = "nk-rg"
 
 rules = Rules()
@@ -82,11 +83,7 @@ class Arrivals(Procedure):
                 ReturnRoll(event=event, units=(unit,)) if unit else SurplusRoll(event=event, dice=event.dice)
             ]
         unit, end, state = self.game.counters[event.units[0]], event.to, self.state
-        if (
-            unit.id == RED_GUARD
-            and isinstance(end, str)
-            and self.referee[Cities].holds_pyongyang() is not False
-        ):
+        if unit.id == RED_GUARD and isinstance(end, str) and self._may_have_fallen():
             fighting = any(unit in battle.starts for battle in self.referee[Combat].battles)
             return None if fighting else [Disbanding(event=event, units=(unit,), side=NORTH)]
         start = state.origin_of(unit)
@@ -98,12 +95,16 @@ class Arrivals(Procedure):
             and not self.referee[Movement].marches
         )
         returning = unit in self.guerrillas and state.is_grave(start) and "move" in state.phase.does
-        if not (start == OPTIONAL or shifted or (returning and not self.referee[Combat].fought())):
+        if not (start in UNUSED or shifted or (returning and not self.referee[Combat].fought())):
             return None
         return [
             Arrival(event=event, units=(it,), places=(end,), side=it.side, activity="move", shifted=shifted)
             for it in self.referee.units_in(event)
         ]
+
+    def _may_have_fallen(self) -> bool:
+        cities = self.referee[Cities]
+        return cities.fallen is not False or cities.holds_pyongyang() is not False
 
     def entries(self, unit: Counter) -> HexSet:
         theatre, enemies = self.theatre, self.state.enemies(unit.side)
@@ -141,7 +142,7 @@ class Arrivals(Procedure):
         self.straggled |= self._straggles()
 
 
-@rules.add("arrival.due", on=Arrival, sections="16.2 15.15 3.10")
+@rules.add("arrival.due", on=Arrival, sections="16.2 15.15 3.10 4.7")
 def is_due(referee: Referee, arrival: Arrival) -> str | Fault | None:
     """A reinforcement comes by its event, no earlier than the turn rolled for it; so does an eliminated
     guerrilla unit.

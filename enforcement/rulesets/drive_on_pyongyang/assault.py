@@ -10,6 +10,8 @@ class Assault(Attack, kw_only=True):
 
     cities: dict[str, HexSet]
     """Those that each side may have controlled."""
+    ruined: bool = False
+    """The target is a city that a nuclear strike has levelled."""
     netcentric: bool = False
     heavy_strike: bool = False
     naval_roll: int = 0

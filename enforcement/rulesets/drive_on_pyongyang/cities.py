@@ -37,7 +37,7 @@ class Cities(Control):
         """The same, as a turn began."""
         self._note_fall()
         if self.state.turn > 1:
-            self.collapsed = None if self.fallen and self.state.start.has_past else self.fallen
+            self.collapsed = None if self.state.start.has_past else self.fallen
 
     def begin_phase(self) -> None:
         self._before = self.held, self.recaptures

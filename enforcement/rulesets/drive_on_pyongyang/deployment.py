@@ -70,7 +70,7 @@ class Deployments(Setup):
         return not has_begun(self.referee)
 
     def activity(self, unit: Counter) -> str:
-        return "events" if self.state.phase.id == "events" else "setup"
+        return "prepare" if self.state.phase.id == "events" else "setup"
 
     def read(self, event: Move) -> Sequence[Action] | None:
         """Once both sides have set up, dragging a unit about is movement."""

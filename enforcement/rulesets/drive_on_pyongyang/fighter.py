@@ -8,10 +8,10 @@ from enforcement.mechanics.battle import Attack
 from enforcement.mechanics.combat import Combat
 from enforcement.mechanics.odds import Odds
 from enforcement.referee import Objection
-from enforcement.rulesets.drive_on_pyongyang.attacks import RANGE, Commitments
 from enforcement.rulesets.drive_on_pyongyang.cities import Cities
 from enforcement.rulesets.drive_on_pyongyang.results import Fate, Outcomes
 from enforcement.rulesets.drive_on_pyongyang.retreats import Withdrawals
+from enforcement.rulesets.drive_on_pyongyang.support import RANGE, Commitments
 from enforcement.rulesets.drive_on_pyongyang.terms import (
     COALITION,
     NORTH,
@@ -69,12 +69,8 @@ class PyongyangFighter(Fighter):
             objections = self._consider_with([*extras, extra], declarations, roll)
             if not objections:
                 extras.append(extra)
-            elif (
-                table.wants()
-                and table.is_the_foul(objections)
-                and table.plant(partial(table.push, *declarations, extra, roll))
-            ):
-                return True
+            elif table.wants() and table.is_the_foul(objections):
+                return table.plant(partial(table.push, *declarations, *extras, extra, roll))
         table.push(*declarations, *extras, roll)
         self.resolve()
         table.push(
@@ -93,7 +89,8 @@ class PyongyangFighter(Fighter):
             it for it in state.places if it.type == "corps-support" and state.places[it] == "north-markers"
         ]
         hex = attack.target if attack.side == COALITION else attack.fronts[0]
-        return extras + [Move((marker.id,), hex, actor=NORTH) for marker in markers[:2] if chance() < 0.15]
+        keen = 1 if self.table.wants("combat.corps-support") else 0.15
+        return extras + [Move((marker.id,), hex, actor=NORTH) for marker in markers[:2] if chance() < keen]
 
     def _consider_with(
         self, extras: list[Event], declarations: list[Declaration], roll: Roll
@@ -108,7 +105,10 @@ class PyongyangFighter(Fighter):
     def resolve(self) -> None:
         if self.battle.readings[0].cell == "DN":
             self.table.push(self.roll("dn"))
-        super().resolve()
+        if self.battle.attackers:
+            super().resolve()
+        else:
+            self.carry_out(freely=False)
 
     def carry_out(self, *, freely: bool) -> None:
         outcomes, battle = self.table.referee[Outcomes], self.battle

@@ -96,11 +96,11 @@ class Ledger(Procedure):
         shown = int(self.state.variables[TRACK])
         self.balance = Span(shown, shown)
         self.account = Account()
-        if self.state.start.has_past and self.state.phase.id != "opening":
+        if self.state.start.has_past:
             self.account.checks["earlier play"] = Span(0, shown)
         self.closed = 0
         """The turn that the account holds whole, while players may still be catching up with it."""
-        self._turns_charged = 0
+        self._turns_charged = self.state.turn * (self.state.mid_phase and self.state.phase.id == "closing")
         self.rolls: list[int] = []
         self.change: Event | None = None
         self._units = [
@@ -159,6 +159,9 @@ class Ledger(Procedure):
         self._charged = strikes, recaptures
         history = self.referee[Combat].history
         for battle in history[self._battles :]:
+            if not isinstance(battle.action.event, Roll):
+                unsure = sum(steps for unit, steps in battle.lost.items() if unit.side == COALITION)
+                _add(account.points, "step losses", -unsure, 0)
             _add(
                 account.checks,
                 "failed attacks" if battle.action.side == COALITION else "North Korean attacks",
@@ -210,13 +213,13 @@ class Ledger(Procedure):
         )
 
     def settle(self) -> None:
-        """Judges the track, and goes on from it if the players keep it."""
+        """Judges the track, and goes on from it. Players may put a wrong figure right, or keep it."""
         reckoning, left = self.reckoning(), self.left()
         self.referee.report(reckoning)
         if reckoning.kept:
             shown, slack = reckoning.shown, self._slack()
             agreed = Span(max(left.low, shown), min(left.high, shown + slack))
-            left = agreed if agreed.low <= agreed.high else Span(shown, shown + slack)
+            left = agreed if agreed.low <= agreed.high else Span(min(left.low, shown), max(left.high, shown))
         self.balance, self.account, self.rolls, self.change, self.closed = left, Account(), [], None, 0
 
     def review(self, ended: bool) -> Iterable[Action]:

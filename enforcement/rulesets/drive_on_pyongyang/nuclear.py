@@ -14,6 +14,7 @@ from enforcement.mechanics.victory import Victory
 from enforcement.rules import Action, Procedure, Rules
 from enforcement.rulesets.drive_on_pyongyang.cities import Cities
 from enforcement.rulesets.drive_on_pyongyang.events import Events
+from enforcement.rulesets.drive_on_pyongyang.markers import MarkerMove
 from enforcement.rulesets.drive_on_pyongyang.tables import look_up
 from enforcement.rulesets.drive_on_pyongyang.terms import (
     COALITION,
@@ -24,7 +25,7 @@ from enforcement.rulesets.drive_on_pyongyang.terms import (
     within,
 )
 from enforcement.wording import plural
-from gamecore.hexgrid import Hex, HexSet, hex_set
+from gamecore.hexgrid import Hex, HexSet
 from gamecore.model import Counter
 
 if TYPE_CHECKING:
@@ -75,7 +76,7 @@ class Blast:
 
 class Nuclear(Procedure):
     reads = (Roll, Declaration, Move, StepChange)
-    watches = (Strike, Step)
+    watches = (Strike, Step, MarkerMove)
 
     def __init__(self, referee: Referee) -> None:
         super().__init__(referee)
@@ -93,13 +94,15 @@ class Nuclear(Procedure):
         self.awaited = ""
         self.blasts: list[Blast] = []
         self._hit = FAILED
+        self._dragged: set[str] = set()
 
     def begin_phase(self) -> None:
         if self.state.phase.id == "opening":
             self.fallout = 0
 
     def aim(self, marker: str) -> Hex | None:
-        return self.state.hex_of(self.game.counters[marker])
+        """Where a marker has been put since the last strike."""
+        return self.state.hex_of(self.game.counters[marker]) if marker in self._dragged else None
 
     def read(self, event: Roll | Declaration | Move | StepChange) -> Sequence[Action] | None:
         if isinstance(event, Declaration):
@@ -120,16 +123,7 @@ class Nuclear(Procedure):
 
     def _rolled(self, roll: Roll) -> Action:
         if roll.dice == "detonation":
-            hex = self.aim("nuclear-strike")
-            no_troops = not within(self.state.occupied[COALITION], hex)
-            strategic = (
-                self.strategic
-                or not hex
-                or (no_troops and within(self.theatre.south & self.theatre.cities, hex))
-            )
-            return Strike(
-                event=roll, places=(hex,) if hex else (), side=NORTH, activity="strike", strategic=strategic
-            )
+            return self._strike(roll)
         if roll.dice == "blast" and self.short_of_rolls():
             return Step(event=roll)
         if roll.dice == "blast" and self.awaited == "reply":
@@ -139,12 +133,30 @@ class Nuclear(Procedure):
             return Step(event=roll)
         return Step(event=roll) if roll.dice == self.awaited else SurplusRoll(event=roll, dice=roll.dice)
 
+    def _strike(self, roll: Roll) -> Strike:
+        hex = self.state.hex_of(self.game.counters["nuclear-strike"])
+        troops = within(self.state.occupied[COALITION], hex) and not self.strategic
+        southern_city = within(self.theatre.south & self.theatre.cities, hex)
+        if not (troops or southern_city) and (self.strategic or not self.aim("nuclear-strike")):
+            hex = None
+        return Strike(
+            event=roll,
+            places=(hex,) if hex else (),
+            # With no side, it takes a forgotten tracker on from the Coalition's last phase.
+            side="" if self.state.phase.id == "closing" else NORTH,
+            activity="strike",
+            strategic=not hex or (southern_city and not troops),
+        )
+
     def short_of_rolls(self) -> Blast | None:
         return next((blast for blast in self.blasts if len(blast.rolls) < blast.dice), None)
 
-    def apply(self, action: Strike | Step) -> None:
+    def apply(self, action: Strike | Step | MarkerMove) -> None:
         event, roll = action.event, total(action.event)
-        if isinstance(action, Strike):
+        if isinstance(action, MarkerMove):
+            self._dragged.add(action.units[0].id)
+        elif isinstance(action, Strike):
+            self._dragged.clear()
             self._launch(action)
         elif isinstance(event, Declaration):
             self.strategic = True
@@ -262,15 +274,9 @@ def may_be_launched(referee: Referee, strike: Strike) -> str | None:
         return "the North has already attempted a strike this turn"
     if referee[Cities].collapsed:
         return "a turn has begun with Pyongyang in Coalition hands, so the North has no nuclear weapons"
-    if strike.strategic:
-        open_to, aims = (
-            theatre.south & theatre.cities,
-            "a strategic strike is aimed at a city of South Korea or abroad",
-        )
-    else:
-        open_to = state.occupied[COALITION] | theatre.north & theatre.cities
-        aims = "a battlefield strike is aimed at Coalition units or a North Korean city"
-    return aims if hex_set(place for place in strike.places if isinstance(place, int)) & ~open_to else None
+    open_to = state.occupied[COALITION] | theatre.cities
+    missed = strike.places and not within(open_to, strike.places[0])
+    return "a strike is aimed at Coalition units or at a city" if missed else None
 
 
 @rules.add("nuclear.response", on=Response, sections="15.7")

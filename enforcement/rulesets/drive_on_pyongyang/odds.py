@@ -7,6 +7,8 @@ from collections.abc import Iterable, Sequence
 from itertools import product
 from typing import TYPE_CHECKING
 
+from msgspec.structs import replace
+
 from enforcement.mechanics.battle import Attack, Reading, Shift
 from enforcement.mechanics.odds import Odds
 from enforcement.mechanics.supply import Supplied, Supply
@@ -14,7 +16,6 @@ from enforcement.rulesets.drive_on_pyongyang.assault import Assault
 from enforcement.rulesets.drive_on_pyongyang.attacks import already_attacked
 from enforcement.rulesets.drive_on_pyongyang.cities import Cities
 from enforcement.rulesets.drive_on_pyongyang.events import Events
-from enforcement.rulesets.drive_on_pyongyang.nuclear import Nuclear
 from enforcement.rulesets.drive_on_pyongyang.terms import (
     COALITION,
     NORTH,
@@ -43,7 +44,12 @@ class Ratios(Odds):
     def readings(self, attack: Attack, roll: int | None = None) -> list[Reading]:
         if not attack.units:
             return [Reading(0, 0, (), "", attack.roll, "DN", result) for result in self.results(attack, "DN")]
-        return [it._replace(cell=it.cell.upper()) for it in super().readings(attack, roll)]
+        assert isinstance(attack, Assault)
+        readings = super().readings(attack, roll)
+        unseen_strikes = self.state.start.has_past and self.referee[Events].uses("nuclear-weapons")
+        if unseen_strikes and within(self.theatre.cities, attack.target):
+            readings += super().readings(replace(attack, ruined=True), roll)
+        return [it._replace(cell=it.cell.upper()) for it in readings]
 
     def explain(self, reading: Reading) -> str:
         sums = super().explain(reading) if reading.column else "an airstrike, result DN"
@@ -107,8 +113,7 @@ class Ratios(Odds):
 
     def shifts(self, attack: Attack, conditions: frozenset[str]) -> Iterable[Shift]:
         assert isinstance(attack, Assault)
-        ruined = within(self.referee[Nuclear].ruins, attack.target)
-        terrain = "hill" if ruined else self.game.board.terrain.get(attack.target, "clear")
+        terrain = "hill" if attack.ruined else self.game.board.terrain.get(attack.target, "clear")
         climbers = terrain == "mountain" and any(unit.type == "special-forces" for unit in attack.units)
         yield Shift(terrain, self.game.spec.terrain[terrain].shift + climbers)
         if terrain != "city" and self._envelops(attack):

@@ -1,5 +1,7 @@
 """Plays the optional rules of Drive on Pyongyang (15 to 17) for `simulate`."""
 
+from functools import partial
+
 from enforcement.events import Declaration, Event, Move
 from enforcement.mechanics.combat import Combat
 from enforcement.rulesets.drive_on_pyongyang.arrivals import UPRISINGS, WAVES, Arrivals
@@ -50,13 +52,27 @@ class OptionsPlayer(Player):
         """Plays an event if it is legal, or is the wanted foul."""
         return self.table.offer(event) or self.table.cheat(event)
 
+    def plant(self, rule: str, *events: Event) -> bool:
+        """Plays the events if they are the wanted foul."""
+        return self.table.wants(rule) and self.table.plant(partial(self.table.push, *events))
+
+    def presume(self, event: Event) -> None:
+        """Plants a foul that the referee finds only in a later phase."""
+        self.table.push(event)
+        self.table.foul_step = event.step
+
+    def step_aside(self, rule: str, unit: Counter) -> None:
+        """Tries to break a rule by moving a unit one hex."""
+        for hex in self.game.grid.neighbours(self.state.hex_of(unit) or 0) if self.table.wants(rule) else ():
+            self.table.cheat(Move((unit.id,), hex))
+
     def setup_area(self, unit: Counter) -> HexSet:
         if unit.type == "guerrilla":
             return self.referee[Arrivals].entries(unit)
         area = super().setup_area(unit)
         return area & theatre_of(self.game).south if unit.side == COALITION else area
 
-    def do_events(self, side: str) -> None:
+    def do_prepare(self, side: str) -> None:
         if self.events.uses("special-forces"):
             self.throw("north-sf")
             self.throw("coalition-sf")
@@ -68,6 +84,7 @@ class OptionsPlayer(Player):
             chits = self.shuffled(self.waiting(f"{drawer}-cup"))
             self.table.push(*(Move((chit.id,), IN_PLAY) for chit in chits[:number]))
         self._carry_out_events()
+        self.plant("events.number", Move((chits[-1].id,), IN_PLAY))
 
     def _carry_out_events(self) -> None:
         units, active, spare = (
@@ -98,6 +115,7 @@ class OptionsPlayer(Player):
                 self.throw(dice)
 
     def do_strike(self, side: str) -> None:
+        self.plant("events.draw", Move((self.waiting("north-cup")[0].id,), IN_PLAY))
         for handicap in HANDICAPS:
             self.table.offer(self.fights.roll(handicap))
         usable = self.events.uses("nuclear-weapons") and not self.referee[Cities].collapsed
@@ -119,20 +137,27 @@ class OptionsPlayer(Player):
             if blast := nuclear.short_of_rolls():
                 self._blast(blast.hex)
             elif nuclear.awaited == "reply":
-                self._aim(
-                    "nuclear-response",
-                    hex := self.any_hex(self.state.occupied[NORTH] & ~theatre_of(self.game).cities),
-                )
-                self._blast(hex)
+                self._reply()
                 return
             elif nuclear.awaited:
                 self.throw(nuclear.awaited)
             else:
                 return
 
+    def _reply(self) -> None:
+        cities = theatre_of(self.game).cities
+        reckless = self.table.wants("nuclear.response") and not self.referee[Nuclear].hit_a_city()
+        hex = self.any_hex(self.state.occupied[NORTH] & (cities if reckless else ~cities))
+        self._aim("nuclear-response", hex)
+        if hex and self.table.wants("nuclear.losses"):
+            self.presume(self.fights.roll("blast"))
+        elif hex:
+            self._blast(hex)
+
     def _blast(self, hex: Hex | None) -> None:
-        steps, units = halved_up(self.throw("blast")), self.state.stacks.get(hex or 0, ())
-        self.fights.lose(units, min(steps, sum(map(self.state.steps, units))))
+        self.attempt(roll := self.fights.roll("blast"))
+        units = self.state.stacks.get(hex or 0, ())
+        self.fights.lose(units, min(halved_up(total(roll)), sum(map(self.state.steps, units))))
 
     def reinforce(self, side: str) -> None:
         arrivals = self.referee[Arrivals]
@@ -143,7 +168,10 @@ class OptionsPlayer(Player):
             if unit.side == side and (
                 hex := self.any_hex(self.referee[Arrivals].entries(unit) & ~self.state.full_for(unit))
             ):
-                self.attempt(Move((unit.id,), hex))
+                if self.table.wants("arrival.place"):
+                    self.table.cheat(Move((unit.id,), self.any_hex(theatre_of(self.game).south)))
+                elif self.attempt(Move((unit.id,), hex)):
+                    self.step_aside("arrival.still", unit)
 
     def lift(self, unit: Counter) -> bool:
         """Sometimes sends a unit by sea or air."""
@@ -158,7 +186,7 @@ class OptionsPlayer(Player):
     def do_attack(self, side: str) -> None:
         markers = [it for it in self.waiting(f"{side}-markers") if it.type == "sf-strike"]
         if self.events.uses("special-forces") and self.state.phase.id != "echelon" and markers:
-            self._raid(markers[: self.random.randint(1, 3)], side)
+            self._raid(markers[: 4 if self.table.wants("sf.mission") else self.random.randint(1, 3)], side)
         super().do_attack(side)
 
     def _raid(self, markers: list[Counter], side: str) -> None:

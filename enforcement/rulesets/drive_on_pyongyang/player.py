@@ -2,12 +2,14 @@
 
 from functools import partial
 
-from enforcement.events import Declaration, Event, Move, StepChange, ValueChange
+from enforcement.events import Declaration, Move, StepChange, ValueChange
+from enforcement.mechanics.movement import Movement
 from enforcement.rulesets.drive_on_pyongyang.cities import FOE, Cities
 from enforcement.rulesets.drive_on_pyongyang.ledger import TRACK, Ledger
 from enforcement.rulesets.drive_on_pyongyang.movement import Marches
-from enforcement.rulesets.drive_on_pyongyang.options_player import OptionsPlayer
+from enforcement.rulesets.drive_on_pyongyang.options_player import GONE, OptionsPlayer
 from enforcement.rulesets.drive_on_pyongyang.reconstitution import Reconstitution
+from enforcement.rulesets.drive_on_pyongyang.reorganization import is_component
 from enforcement.rulesets.drive_on_pyongyang.sites import Sites, scud_hexes
 from enforcement.rulesets.drive_on_pyongyang.tables import components
 from enforcement.rulesets.drive_on_pyongyang.terms import (
@@ -25,7 +27,12 @@ from enforcement.rulesets.drive_on_pyongyang.victory import Collapse
 from gamecore.hexgrid import HexSet, hex_set, members
 from gamecore.model import Counter
 
-SETUP_RULES = ("setup.area", "setup.forces", "setup.us", "setup.rok", "setup.nato")
+BROKEN_BY_A_DRAG = (
+    *("move.", "stacking.", "sequence.", "supply.movement", "airmobile.move", "pla.first", "echelon."),
+    *("reconstitution.move", "recovery.", "setup.place", "setup.area"),
+)
+"""Random drags are tried only for rules whose ids begin so."""
+INTRUDERS = {"setup.forces": "jp-htxb", "setup.us": "heavy-1", "setup.rok": "rok-cap"}
 
 
 class PyongyangPlayer(OptionsPlayer):
@@ -36,12 +43,11 @@ class PyongyangPlayer(OptionsPlayer):
         super().play_phase()
         for marker in self.referee[Sites].markers:
             hex = self.state.hex_of(marker)
-            if hex and (within(self.state.occupied[COALITION], hex) or self.table.wants("sites.destroyed")):
-                removal = partial(self.table.push, Move((marker.id,), "out-of-play", actor=COALITION))
-                if self.referee[Sites].may_be_destroyed(hex):
-                    removal()
-                elif self.table.wants("sites.destroyed"):
-                    self.table.plant(removal)
+            removal = Move((marker.id,), GONE, actor=COALITION)
+            if within(self.state.occupied[COALITION], hex) and self.referee[Sites].may_be_destroyed(hex or 0):
+                self.table.push(removal)
+            elif hex:
+                self.plant("sites.destroyed", removal)
 
     def goals(self, unit: Counter) -> HexSet:
         """Cities and sites draw the Coalition, and a garrison stays where it is."""
@@ -65,6 +71,8 @@ class PyongyangPlayer(OptionsPlayer):
         markers = [it for it in self.waiting("north-setup") if it.type == "scud"]
         hexes = self.random.sample(sorted(members(scud_hexes(self.game))), len(markers))
         self.table.push(*(Move((marker.id,), hex) for marker, hex in zip(markers, hexes, strict=True)))
+        if self.table.wants("sites.scud"):
+            self.presume(Move((markers[0].id,), self.any_hex(theatre_of(self.game).pyongyang)))
 
     def do_setup(self, side: str) -> None:
         units = [unit for unit in self.waiting(f"{side}-setup") if unit.kind == "unit"]
@@ -75,23 +83,17 @@ class PyongyangPlayer(OptionsPlayer):
             for unit in units
             if unit not in tied and (unit.id not in NATO_DIVISIONS or self.random.random() < 0.5)
         )
-        if side == NORTH and self.table.wants("sites.scud"):
-            self.table.plant(
-                partial(self.table.push, Move(("scud-1",), next(members(theatre_of(self.game).pyongyang))))
-            )
 
-    def do_events(self, side: str) -> None:
-        super().do_events(side)
-        for unit in (
-            self.shuffled(self.waiting(RESERVE)[:1] + self.waiting("optional"))
-            if self.table.wants(*SETUP_RULES)
-            else ()
-        ):
-            if unit.kind == "unit" and self.table.wants():
-                self.table.plant(partial(self.deploy, [unit]))
+    def do_prepare(self, side: str) -> None:
+        super().do_prepare(side)
+        self.plant("setup.nato", Move(("mn-1",), GONE))
+        if self.table.wants(*INTRUDERS):
+            self.table.plant(partial(self.deploy, [self.game.counters[INTRUDERS[self.table.foul]]]))
 
     def do_reconstitute(self, side: str) -> None:
         self.table.actor = COALITION
+        if self.table.wants("reconstitution.check"):
+            self.table.cheat(Declaration("reconstitute"))
         if self.state.turn in self.referee[Reconstitution].due:
             called = self.random.random() < 0.2
             self.table.push(Declaration("reconstitute") if called else self.fights.roll("reconstitution"))
@@ -110,7 +112,14 @@ class PyongyangPlayer(OptionsPlayer):
         self.reinforce(side)
         if side == COALITION and self.random.random() < 0.3:
             self._break_down()
-        super().do_move(side)
+        if side == COALITION and self.table.wants("supply.air"):
+            self.table.plant(self._airlift_twice)
+        if self.table.foul.startswith(BROKEN_BY_A_DRAG):
+            super().do_move(side)
+            return
+        for unit in self.movers(side):
+            if unit not in self.referee[Movement].marches and self.random.random() < 0.9:
+                self.march(unit)
 
     def march(self, unit: Counter) -> None:
         """Armor is often kept for the echelon phase."""
@@ -118,33 +127,24 @@ class PyongyangPlayer(OptionsPlayer):
         if not (kept and self.random.random() < 0.5) and not self.lift(unit):
             super().march(unit)
 
+    def _airlift_twice(self) -> None:
+        for unit in self.movers(COALITION)[:2]:
+            self.table.push(Move(("air-supply",), self.state.hex_of(unit)))
+            self.march(unit)
+
     def _break_down(self) -> None:
-        state = self.state
+        state, spare = self.state, self.waiting(RESERVE)
         for division in self.shuffled(state.units(COALITION)):
             hex, parts = state.hex_of(division) or 0, components(self.game, division.type)
-            if (
-                division.faction == US
-                and division.size == "division"
-                and state.stacks[hex] == (division,)
-                and not state.losses[division]
-            ):
-                spare = self.waiting(RESERVE)
-                brigades = [
-                    it
-                    for type, count in parts.items()
-                    for it in [it for it in spare if it.type == type and it.size != "division"][:count]
-                ]
-                if brigades and len(brigades) == parts.total():
-                    swap = [
-                        Move((division.id,), RESERVE),
-                        *(Move((brigade.id,), hex) for brigade in brigades),
-                    ]
-                    if not (
-                        self.table.wants("reorganize.components")
-                        and self.table.plant(partial(self.table.push, *swap[:-1]))
-                    ):
-                        self.table.push(*swap)
-                    return
+            pools = {type: [it for it in spare if it.type == type and is_component(it)] for type in parts}
+            brigades = [brigade for type, count in parts.items() for brigade in pools[type][:count]]
+            ready = {US, "division"} <= division.words and not state.losses[division]
+            if ready and state.stacks[hex] == (division,) and 0 < len(brigades) == parts.total():
+                swap = [Move((division.id,), RESERVE), *(Move((it.id,), hex) for it in brigades)]
+                if not self.plant("reorganize.components", *swap[:-1]):
+                    self.table.push(*swap)
+                    self.step_aside("reorganize.still", brigades[0])
+                return
 
     def do_recover(self, side: str) -> None:
         for unit in self.shuffled(self.state.units(COALITION)):
@@ -154,18 +154,17 @@ class PyongyangPlayer(OptionsPlayer):
     def do_close(self, side: str) -> None:
         table, ledger = self.table, self.referee[Ledger]
         account = ledger.whole_turn()
-        points = max(
-            0, ledger.balance.high - account.cost([self.throw("mepp") for _ in range(account.due().low)]).low
-        )
+        rolls = [self.throw("mepp") for _ in range(account.due().low)]
+        points = max(0, ledger.balance.high - account.cost(rolls).low)
         # The track is judged in the next turn, so that must be sure to come.
-        cheats = (
-            table.wants("mepps.track") and self.state.turn < 4 and not self.events.uses("nuclear-weapons")
-        )
-        table.push(ValueChange(TRACK, points + cheats))
-        table.foul_step = len(table.events) if cheats else table.foul_step
+        if table.wants("mepps.track") and self.state.turn < 4 and not self.events.uses("nuclear-weapons"):
+            self.presume(ValueChange(TRACK, points + 1))
+        else:
+            table.push(ValueChange(TRACK, points))
         if self.referee[Collapse].chances().low:
             self.table.push(self.fights.roll("victory"))
         self.tidy_up()
 
-    def reckless_event(self) -> Event:
-        return Declaration("reconstitute") if self.random.random() < 0.03 else super().reckless_event()
+    def misbehave(self) -> None:
+        if self.table.foul.startswith(BROKEN_BY_A_DRAG):
+            super().misbehave()

@@ -99,6 +99,9 @@ class Reorganization(Procedure):
             out, into = (
                 [unit for unit, at in moved.items() if at == hex] for moved in (self.left, self.came)
             )
+            # A player may get rid of the division in some other way than by the box.
+            began = self.referee[Movement].start_stacks.get(hex, ()) if not out else ()
+            out += [unit for unit in began if not self.state.hex_of(unit)]
             if (out or into) and not any(self.referee.has_fouled(unit) for unit in out):
                 doubt = "" if ended else UNFINISHED
                 units = tuple(out or into)

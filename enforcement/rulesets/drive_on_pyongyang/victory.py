@@ -36,9 +36,12 @@ class Collapse(Victory):
         self.roll = 0
         self.pending = 0
         """The turn whose victory check is still to be made."""
+        self._held = Span()
 
     def cities(self) -> Span:
-        """The North Korean city hexes that the Coalition controls."""
+        """The North Korean city hexes that the Coalition controls, or did as a pending turn ended."""
+        if self.pending:
+            return self._held
         cities, north = self.referee[Cities], self.theatre.north
         return Span(
             cities.certain(COALITION, north).bit_count(), cities.possible(COALITION, north).bit_count()
@@ -59,7 +62,7 @@ class Collapse(Victory):
     def begin_phase(self) -> None:
         if self.state.phase.id == "closing":
             self._check()
-            self.pending = self.state.turn
+            self._held, self.pending = self.cities(), self.state.turn
         elif self.is_over() or self.state.phase.id == "coalition-second":
             self._settle()
 
@@ -77,7 +80,7 @@ class Collapse(Victory):
             self.declare(NORTH, "the North holds three South Korean city hexes", "4.12")
         if self.pending and (self.roll or self.chances() in (Span(), Span(CERTAIN, CERTAIN))):
             self._check()
-        if not self.pending:
+        if not self.pending or self.state.option("victory-roll-last"):
             self._check_points()
 
     def _settle(self) -> None:
