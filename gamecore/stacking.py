@@ -16,6 +16,7 @@ class Stacking:
         self.limit: dict[Counter, Number | None] = {
             unit: None if rules.forms else unit.amount(rules.limit) for unit in units
         }
+        self._names = {id: faction.name for id, faction in game.spec.factions.items()}
         self._shares = {unit: tuple([_share(form, unit) for form in rules.forms]) for unit in units}
         self.groups: dict[Counter, frozenset[tuple[int, str]]] = {
             unit: frozenset(
@@ -77,6 +78,7 @@ class Stacking:
         present = sorted(frozenset().union(*(self.groups[unit] for unit in units)))
         for (group, first), (other, second) in pairwise(present):
             if group == other:
+                first, second = (self._names.get(word) or word for word in (first, second))
                 return f"{first} and {second} units, which never stack together"
         return ""
 

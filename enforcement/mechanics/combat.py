@@ -339,7 +339,7 @@ class Combat(Procedure):
                     unit.side, 1 << place, hex_set(self.game.grid.between(start, place))
                 )
 
-    def _is_overdue(self, battle: Battle) -> bool:
+    def is_overdue(self, battle: Battle) -> bool:
         """Whether a side that owes losses or a retreat pays in a later phase, as in play by email."""
         for event in islice(self.referee.upcoming(), LOOKAHEAD):
             if isinstance(event, Roll) and event.dice == self.rules.dice:
@@ -363,7 +363,7 @@ class Combat(Procedure):
 
     def _review(self, battle: Battle, ended: bool) -> Iterable[Action]:
         reading, problems = self.referee[Results].problems(battle)
-        if problems and ended and self._is_overdue(battle):
+        if problems and ended and self.is_overdue(battle):
             return
         battle.readings.sort(key=lambda it: it is not reading)
         if battle.doubt:
@@ -387,7 +387,7 @@ class Combat(Procedure):
 
     def end_phase(self) -> None:
         owing = (it for it in self.battles if it.readings and self.referee[Results].problems(it)[1])
-        self.battles = [battle for battle in owing if self._is_overdue(battle)]
+        self.battles = [battle for battle in owing if self.is_overdue(battle)]
         for battle in self.battles:
             battle.closed = True
         if isinstance(self.referee.event, PhaseChange):

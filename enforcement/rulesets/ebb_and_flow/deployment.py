@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
+from enforcement.events import Move, Roll
 from enforcement.mechanics.setup import Deployment, Setup
 from enforcement.rules import Action, Fault, Rules
 from enforcement.rulesets.ebb_and_flow.front import behind_the_line
@@ -35,7 +36,24 @@ class Deployments(Setup):
         return self.state.units(COMMUNIST) if self.state.turn == INTERLUDE else super().due()
 
     def review(self, ended: bool) -> Iterable[Action]:
-        return () if ended and self.state.phase.id == "un-regroup" else super().review(ended)
+        if not self.is_placing() or (ended and self.state.phase.id == "un-regroup"):
+            return
+        overran = ended and self._ran_into_play()
+        for deployment in super().review(ended):
+            if overran and deployment.side == COMMUNIST and deployment.units[0] in self.placed:
+                deployment.doubt = "the drag may be a move, made before the tracker was clicked"
+            yield deployment
+
+    def _ran_into_play(self) -> bool:
+        """Whether a battle comes with no click before it or, on turn 1, with no move."""
+        if isinstance(self.referee.event, Roll):
+            return True
+        plays = (it for it in self.referee.upcoming() if isinstance(it, (Move, Roll)))
+        return (
+            self.state.turn != INTERLUDE
+            and isinstance(first := next(plays, None), Roll)
+            and first.dice == "combat"
+        )
 
 
 @rules.add("setup.zoc", on=Deployment, sections="3.4")

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 from enforcement.events import Move, StepChange
 from enforcement.mechanics.battle import Attack
 from enforcement.mechanics.control import Control
+from enforcement.mechanics.dice import Dice
 from enforcement.mechanics.setup import Deployment
 from enforcement.mechanics.supply import Supplied, Supply
 from enforcement.rules import Action, Fault, Procedure, Rules
@@ -43,7 +44,13 @@ class Interlude(Procedure):
 
     def read(self, event: StepChange) -> Sequence[Action] | None:
         """Units are restored freely, and a side that leaves one reduced harms only itself."""
-        return () if self.state.turn == INTERLUDE else None
+        state, unit = self.state, self.game.counters[event.unit]
+        if state.turn == INTERLUDE:
+            return ()
+        next_up = state.turn == INTERLUDE - 1 and state.phase.id == "weather" and not self.referee[Dice].due
+        if next_up and event.losses < state.losses[unit]:
+            return [Action(event=event, side=UN, activity="regroup")]
+        return None
 
     def apply(self, action: Action) -> None:
         if self.state.turn >= INTERLUDE:

@@ -76,7 +76,8 @@ class Invasion(Procedure):
         if not isinstance(end, int) or any(unit.side != UN for unit in units):
             return None
         marker = BEACHHEAD in event.units and marker_hex(self.state) != end and not self.used
-        if marker and units and not self.is_port(end) and self._can_march(event, units[0], end):
+        inland = marker and units and not self.is_port(end)
+        if inland and (units[0].type == "airborne" or self._can_march(event, units[0], end)):
             return None  # The marker was picked up with a stack.
         if not marker and not (units and self._lands(event, units[0], end)):
             return None
@@ -119,6 +120,7 @@ class Invasion(Procedure):
                 del self.force[unit], self.landed_on[unit]
                 self.referee.withdraw(unit, Landing)
             self.fouled &= bool(self.force)
+            self._set_beachhead()
         if not invades(action):
             return
         for unit in action.units:
@@ -134,6 +136,11 @@ class Invasion(Procedure):
         self.site, self.latest = site, action
         self.fought |= isinstance(action, Attack)
         self.fouled |= action.fouled
+        self._set_beachhead()
+
+    def _set_beachhead(self) -> None:
+        if not self.used:
+            self.referee[BeachheadSupply].beachhead = self.site if self.force else None
 
     def review(self, ended: bool) -> Iterable[Action]:
         if self.latest and self.site and ended and not self.fouled:
@@ -142,8 +149,7 @@ class Invasion(Procedure):
     def end_phase(self) -> None:
         if self.site and self.force:
             self.used = True
-            defended, supply = self.state.enemies(UN) >> self.site & 1, self.referee[BeachheadSupply]
-            supply.beachhead = supply.beachhead or (None if defended and not self.fought else self.site)
+            defended = self.state.enemies(UN) >> self.site & 1
             lost = not any(map(self.state.steps, self.force))
             if self.fought and not self.fouled and (lost or (defended and self._repelled())):
                 self.referee[Victory].declare(

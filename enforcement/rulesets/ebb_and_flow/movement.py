@@ -29,7 +29,10 @@ class Marches(Movement):
 
     def penalty(self, unit: Counter) -> Number:
         stack = self.start_stacks.get(self.state.hex_of(unit) or 0, ())
-        return int(len(stack) > 1 and unit in stack and {US, ROK} <= {other.faction for other in stack})
+        if len(stack) < 2 or unit not in stack:
+            return 0
+        latecomers = self.state.start.moved if self.state.mid_phase else ()
+        return int({US, ROK} <= {other.faction for other in stack if other.id not in latecomers})
 
     def fought_first(self, march: March) -> bool:
         return (
@@ -67,10 +70,10 @@ class Airdrops(Procedure):
         """This phase's latest move."""
 
     def read(self, event: Move) -> Sequence[Action] | None:
-        unit, end = self.game.counters[event.units[0]], event.to
-        if unit.type != "airborne" or len(event.units) > 1 or not isinstance(end, int):
+        units, end = self.referee.units_in(event), event.to
+        if len(units) != 1 or units[0].type != "airborne" or not isinstance(end, int):
             return None
-        shifted = isinstance(self.latest, Airdrop)
+        unit, shifted = units[0], isinstance(self.latest, Airdrop)
         if not shifted:
             if self.state.origin_of(unit) != HOLDING_BOX:
                 return None

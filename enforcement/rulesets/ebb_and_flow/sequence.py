@@ -48,6 +48,8 @@ class Turns(SequenceOfPlay):
     def is_belated(self, action: Action) -> bool:
         """Whether an action that the tracker forbids would have been allowed before the latest clicks."""
         side, activity, now = action.side, action.activity, self.state.moment
+        if activity == "replace":
+            return self.state.phase.id == "weather" and not self.allows(side, activity)
         if activity not in MAIN_ACTIVITIES or action.event.actor not in ("", side):
             return False
         again = self.latest == (side, activity) and any(
@@ -71,7 +73,7 @@ class Turns(SequenceOfPlay):
             self.spent = {}
         self.noted = self.is_belated(action)
         self.spent.update(dict.fromkeys(_participants(action), self.state.moment))
-        if self.noted:
+        if self.noted and action.activity in MAIN_ACTIVITIES:
             phases = range(self.done_at, self.state.moment)
             self.done_at = next(at for at in phases if self.allows(action.side, action.activity, at))
             self.taken[self.done_at], self.latest = action.activity, (action.side, action.activity)
@@ -137,7 +139,7 @@ def keeps_to_its_phase(referee: Referee, action: Action) -> str | Fault | None:
 
 @rules.add("sequence.belated", on=Action, sections="5.1", verdict="irregular")
 def finishes_before_the_click(referee: Referee, action: Action) -> str | None:
-    """A side that goes on moving or fighting just after ending the phase needs the opponent's consent."""
+    """A side that goes on with a phase just after ending it needs the opponent's consent."""
     turns = referee[Turns]
     if not action.activity or turns.noted or not turns.is_belated(action):
         return None

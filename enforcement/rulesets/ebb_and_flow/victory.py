@@ -6,12 +6,14 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from enforcement.events import Declaration, Move
+from enforcement.mechanics.combat import Combat
 from enforcement.mechanics.control import Control
-from enforcement.mechanics.movement import March, Unmarch
+from enforcement.mechanics.movement import March
 from enforcement.mechanics.setup import Placing
 from enforcement.mechanics.supply import Supplied, Supply
 from enforcement.mechanics.victory import Victory
 from enforcement.rules import Action, Rules
+from enforcement.rulesets.ebb_and_flow.sequence import Nudge
 from enforcement.rulesets.ebb_and_flow.supply import BeachheadSupply
 from enforcement.rulesets.ebb_and_flow.terms import (
     COMMUNIST,
@@ -75,21 +77,25 @@ class Victories(Victory):
         if isinstance(action, Resignation) and action.side and event.actor in ("", action.side):
             winner = UN if action.side == COMMUNIST else COMMUNIST
             self.declare(winner, f"the {side_name(self.game, action.side)} side resigned", "4.7")
-        elif isinstance(event, Move) and not isinstance(action, Placing):
+        elif isinstance(event, Move) and not isinstance(action, (Placing, Nudge)):
             for unit in action.units:
                 self._note_move(unit, action, event.to)
 
     def _note_move(self, unit: Counter, action: Action, end: Place | None) -> None:
         if isinstance(action, March):
             self._marches[unit] = action
-        if isinstance(action, Unmarch) or (
-            isinstance(action, March) and self._taken.get(unit) not in action.places
-        ):
-            self._taken.pop(unit, None)
+        if unit in self._taken and not self._stands(unit, action):
+            del self._taken[unit]
         if (end == "communist-exit" and unit.side == COMMUNIST and isinstance(action, March)) or (
             isinstance(end, int) and self.prizes(unit.side) >> end & 1 and self._may_win(unit)
         ):
             self._taken[unit] = end
+
+    def _stands(self, unit: Counter, action: Action) -> bool:
+        """Whether a further drag goes on from the prize, and is not a take-back."""
+        if isinstance(action, March):
+            return self._taken[unit] in action.places and action.places[0] != action.places[-1]
+        return any(unit in battle.ends for battle in self.referee[Combat].battles)
 
     def _may_win(self, unit: Counter) -> bool:
         return unit.side == COMMUNIST or self.referee[Supply].status(unit) is not Supplied.NO
