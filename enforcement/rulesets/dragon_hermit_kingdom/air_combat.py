@@ -86,7 +86,9 @@ class AirCombat(Fighting):
         return super().read(event)
 
     def meeting(self, hex: Hex) -> Fight | None:
-        """The fight that the aircraft in a hex would make. Those on the ground fight only if raided, or by choice."""
+        """The fight that the aircraft in a hex would make. Those on the ground fight only if raided, or by
+        choice.
+        """
         flights = self.referee[Flights]
         aloft = {side: flights.aloft(side, hex) for side in FOE}
         based = {
@@ -205,7 +207,9 @@ def fights_unflown(referee: Referee, dogfight: Dogfight) -> str | None:
 
 @rules.add("air.interception", on=Dogfight, sections="13.2 18.2", rests_on=("counters",))
 def intercepts_properly(referee: Referee, dogfight: Dogfight) -> str | Fault | None:
-    """A fighter or strike aircraft intercepts within six hexes if two dice, less the lowest minus value, reach the distance."""
+    """A fighter or strike aircraft intercepts within six hexes if two dice, less the lowest minus value,
+    reach the distance.
+    """
     if not dogfight.interceptors:
         return None
     air, flights, hex = referee[AirCombat], referee[Flights], dogfight.fight.hex
@@ -257,5 +261,7 @@ def raids_with_fighters(referee: Referee, dogfight: Dogfight) -> str | None:
 
 @rules.add("air.losses", on=AirLosses, sections="13.3 13.4", rests_on=("counters",))
 def loses_one_aircraft(referee: Referee, losses: AirLosses) -> Fault:
-    """The side with the highest modified die wins and the other loses an aircraft; a tie destroys all, and a 1 aborts."""
+    """The side with the highest modified die wins and the other loses an aircraft; a tie destroys all, and a
+    1 aborts.
+    """
     return losses.fault

@@ -19,6 +19,7 @@ from enforcement.rulesets.dragon_hermit_kingdom.landings import Landings
 from enforcement.rulesets.dragon_hermit_kingdom.stacking import Stacks
 from enforcement.rulesets.dragon_hermit_kingdom.support import Support, SupportedAttack
 from enforcement.rulesets.dragon_hermit_kingdom.terms import (
+    AIR,
     ARTILLERY,
     CHINESE,
     FOE,
@@ -55,7 +56,7 @@ class Battles(Combat):
         ]
         if (
             targets
-            and lifted.issuperset(targets)
+            and all(unit in lifted and AIR not in unit.tags for unit in targets)
             and self.state.stacks.keys().isdisjoint(map(self.state.hex_of, targets))
         ):
             return [Misdirected(event=event, units=(*targets,), side=FOE[targets[0].side], activity="attack")]
@@ -118,7 +119,9 @@ class Percentages(Odds):
         return totals(self.strength(unit, "defence") for unit in attack.opponents if unit not in earlier)
 
     def shifts(self, attack: Attack, conditions: frozenset[str]) -> Iterable[Shift]:
-        """The best terrain counts alone. A river counts if any attacker crosses it, except by the border tunnels."""
+        """The best terrain counts alone. A river counts if any attacker crosses it, except by the border
+        tunnels.
+        """
         spec, board, target = self.game.spec, self.game.board, attack.target
         grounds: list[Terrain | Feature] = [
             spec.terrain[board.terrain[target]],

@@ -202,7 +202,9 @@ class Commandos(Part):
 
 @rules.add("commando.unit", on=Raid, sections="17.0 17.2", rests_on=("map",))
 def sets_out_once(referee: Referee, raid: Raid) -> str | Fault | None:
-    """A Communist special forces unit makes one mission a game, from a city or airbase, with at most one helicopter."""
+    """A Communist special forces unit makes one mission a game, from a city or airbase, with at most one
+    helicopter.
+    """
     commandos, unit, base = referee[Commandos], raid.units[0], raid.mission.base
     if unit.side != COMMUNIST or unit.type != SPECIAL_FORCES:
         return "only Communist special forces make commando missions"
@@ -227,7 +229,9 @@ def is_placed_by_its_target(referee: Referee, raid: Raid) -> str | None:
 
 @rules.add("commando.result", on=RaidLosses, sections="17.5 17.1 17.2 17.3 17.4", rests_on=("counters",))
 def follows_the_roll(referee: Referee, losses: RaidLosses) -> Fault:
-    """The roll, modified for the insertion, a helicopter, enemy special forces and a SAM, decides who loses what."""
+    """The roll, modified for the insertion, a helicopter, enemy special forces and a SAM, decides who loses
+    what.
+    """
     return losses.fault
 
 

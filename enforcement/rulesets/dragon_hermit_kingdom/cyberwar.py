@@ -22,7 +22,7 @@ class Commitment(Action):
 
 
 class Discard(Action):
-    """A marker goes to the dead pile."""
+    """A marker goes to the dead pile, or from hex to hex."""
 
 
 class Cyberwar(Part):
@@ -45,8 +45,9 @@ class Cyberwar(Part):
 
     def drag(self, event: Move, unit: Counter, start: Place, end: Place) -> Action | None:
         """Putting a marker on the map commits it too."""
-        playing = unit.type == CYBERWAR and isinstance(start, str) and isinstance(end, int)
-        return Commitment(event=event, units=(unit,), side=unit.side) if playing else None
+        if unit.type != CYBERWAR or isinstance(end, str):
+            return None
+        return (Commitment if isinstance(start, str) else Discard)(event=event, units=(unit,), side=unit.side)
 
     def loss(self, event: Event, unit: Counter) -> Action | None:
         return Discard(event=event, units=(unit,), side=unit.side) if unit.type == CYBERWAR else None
@@ -59,7 +60,14 @@ class Cyberwar(Part):
             self.unexplained.add(marker.side)
 
     def _is_unused(self, marker: Counter) -> bool:
-        return marker.type == CYBERWAR and marker not in self.uses and marker not in self.committed.values()
+        return marker.type == CYBERWAR and not self.bar(marker) and marker not in self.committed.values()
+
+    def bar(self, marker: Counter) -> str:
+        """Why a marker's earlier uses forbid another now."""
+        uses = self.uses.get(marker, [])
+        if marker.faction == CHINESE and len(uses) == 1 and uses[0][0] == self.state.turn:
+            return "it has been used in this player turn" if uses[0][1] == self.state.phase.side else ""
+        return "it is spent, and has not been rebuilt" if uses else ""
 
     def edges(self, side: str) -> list[int]:
         """What cyberwar may add for a side to the roll that is being made, the likeliest first."""
@@ -95,11 +103,10 @@ class Cyberwar(Part):
 
 @rules.add("cyberwar.available", on=Commitment, sections="14.0 11.0")
 def commits_one_fresh_marker(referee: Referee, commitment: Commitment) -> str | None:
-    """A side commits one marker to a roll. It is then spent, but China's lasts for both player turns of a turn."""
+    """A side commits one marker to a roll. It is then spent, but China's lasts for both player turns of a
+    turn.
+    """
     cyberwar, marker, state = referee[Cyberwar], commitment.units[0], referee.state
     if cyberwar.committed.get(marker.side, marker) is not marker:
         return f"{cyberwar.committed[marker.side].name} is already committed to this roll"
-    uses = cyberwar.uses.get(marker, [])
-    if marker.faction == CHINESE and len(uses) == 1 and uses[0][0] == state.turn:
-        return "it has been used in this player turn" if uses[0][1] == state.phase.side else None
-    return "it is spent, and has not been rebuilt" if uses or not state.steps(marker) else None
+    return cyberwar.bar(marker) if state.steps(marker) else "it is in the dead pile"

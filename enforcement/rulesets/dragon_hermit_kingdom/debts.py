@@ -72,7 +72,7 @@ class Debts(Part):
         return debt
 
     def reduction(self, unit: Counter, *, from_the_air: bool = False) -> list[Way]:
-        """The ways for a unit to take a hit. A ship takes its missile with it, and to aircraft its aircraft."""
+        """The ways to take a hit. A ship's missile sinks with it, and in an air strike so does its aircraft."""
         if unit.type != SHIP:
             return [{unit: 1}]
         cargo = [self._cargo(unit, word) for word in (ASM, "carrier-based")[: 1 + from_the_air]]
@@ -148,7 +148,8 @@ class Debts(Part):
                 wanted = [*dict.fromkeys(self._describe(way) for way in debt.ways)]
                 others = ["others"] if len(wanted) > MOST_WAYS_NAMED else []
                 owed = listed([*wanted[:MOST_WAYS_NAMED], *others], "or")
-                fault = Fault(f"{debt.result}, which costs {owed}; the log shows {self._describe(debt.paid)}")
+                taken = f"{self._describe(debt.paid)} was lost" if debt.paid else "nothing was lost"
+                fault = Fault(f"{debt.result}, which costs {owed}; but {taken}")
             losers = [*debt.paid, *(unit for way in debt.ways or () for unit in way)]
             places: tuple[Place, ...] = cause.places[-1:]
             yield debt.kind(
@@ -158,14 +159,14 @@ class Debts(Part):
                 side=losers[0].side if losers else cause.side,
                 doubt=self.doubt(ended or not any(map(debt.accepts, losers))),
                 fault=fault,
-                opponents=(*cause.units, *debt.concerns),
+                opponents=(*cause.units, *(unit for unit in debt.concerns if unit.type == SHIP)),
             )
 
     def _describe(self, way: Way) -> str:
         whole = (
             unit.name if steps >= unit.steps else f"a step of {unit.name}" for unit, steps in way.items()
         )
-        return " with ".join(whole) or "no loss"
+        return " with ".join(whole) or "nothing"
 
     def end_phase(self) -> None:
         self.debts = list(filter(self._is_overdue, self.debts))

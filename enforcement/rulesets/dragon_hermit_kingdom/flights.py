@@ -1,4 +1,7 @@
-"""Aircraft between their bases and their missions (13.0, 13.5). What a flight is for shows only when a die is rolled."""
+"""Aircraft between their bases and their missions (13.0, 13.5).
+
+What a flight is for shows only when a die is rolled.
+"""
 
 from __future__ import annotations
 
@@ -6,7 +9,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
-from enforcement.events import Move
+from enforcement.events import Event, Move
 from enforcement.rules import Action, Fault, Rules
 from enforcement.rulesets.dragon_hermit_kingdom.part import Part
 from enforcement.rulesets.dragon_hermit_kingdom.reinforcements import Delivery
@@ -39,7 +42,9 @@ class Sortie:
     done: bool = False
     """It may only go home."""
     homing: bool = False
-    """It has been dragged since it was done."""
+    """It has been dragged since it was last engaged."""
+    landed: bool = True
+    """Its latest drag ended on what was then a base for it."""
 
 
 class Touchdown(Action):
@@ -82,7 +87,7 @@ class Flights(Part):
         if not hex or not self.chart.airbases >> hex & 1 or unit in self.astray or self.is_aboard(unit):
             return False
         if sortie := self.sorties.get(unit):
-            return (sortie.homing or not sortie.engaged) and self.is_base(unit, hex)
+            return (sortie.homing or not sortie.engaged) and sortie.landed
         return not self.state.mid_phase or self.is_base(unit, hex)
 
     def has_flown(self, unit: Counter) -> bool:
@@ -98,17 +103,20 @@ class Flights(Part):
         return unit in self.flown or (unit in self.sorties and self.sorties[unit].done)
 
     def aloft(self, side: str, hex: Place | None = None) -> list[Counter]:
-        """The aircraft that seem to be on a mission, in one hex or anywhere; the latest to be dragged last."""
+        """Those that seem to be on a mission, in one hex or anywhere; the latest to be dragged last."""
         places = self.state.places
         return [
             unit
             for unit, sortie in self.sorties.items()
             if unit.side == side and isinstance(at := places.get(unit), int) and hex in (None, at)
-            if not (sortie.done or sortie.free or at == sortie.base) or self._is_out_again(unit, sortie)
+            if self._is_out(unit, sortie)
         ]
 
-    def _is_out_again(self, unit: Counter, sortie: Sortie) -> bool:
-        return (sortie.homing or not sortie.done) and not self.is_base(unit, self.state.places[unit])
+    def _is_out(self, unit: Counter, sortie: Sortie) -> bool:
+        """An aircraft over a friendly base is still flying until it has had its mission."""
+        if sortie.landed:
+            return not (sortie.done or sortie.homing or sortie.free or self.state.places[unit] == sortie.base)
+        return sortie.homing or not sortie.done
 
     def engage(self, unit: Counter, cause: Action, *, done: bool) -> None:
         sortie = self.sorties.setdefault(unit, Sortie(self.state.places[unit], cause, False))
@@ -134,11 +142,16 @@ class Flights(Part):
         )
 
     def _is_free(self, unit: Counter, start: Place) -> bool:
-        return (
-            "carrier-based" in unit.tags
-            or unit in self.astray
-            or (self.state.mid_phase and not self.is_base(unit, start))
-        )
+        if "carrier-based" in unit.tags and "sail" in self.state.phase.does:
+            return True
+        stranded = unit in self.astray or self.state.mid_phase or "carrier-based" in unit.tags
+        return stranded and not self.is_base(unit, start)
+
+    def loss(self, event: Event, unit: Counter) -> Action | None:
+        """An aircraft whose ship has sunk may have nowhere to go."""
+        riding = "carrier-based" in unit.tags and (unit not in self.sorties or self.sorties[unit].free)
+        stranded = riding and self.state.hex_of(unit) and not self.is_base(unit, self.state.places[unit])
+        return Action(event=event, units=(unit,), side=unit.side) if stranded else None
 
     def apply(self, action: Flight | Delivery) -> None:
         unit, (start, end) = action.units[0], action.places
@@ -147,12 +160,12 @@ class Flights(Part):
         if isinstance(action, Delivery):
             self.flown.discard(unit)
             self.astray.discard(unit)
-            self.sorties[unit] = Sortie(end, action, True)
+            self.sorties[unit] = Sortie(end, action, True, landed=False)
             if self.is_base(unit, end):
                 del self.sorties[unit]
             return
         sortie = self.sorties.pop(unit, None) or Sortie(start, action, self._is_free(unit, start))
-        sortie.latest, sortie.homing = action, sortie.done
+        sortie.latest, sortie.homing, sortie.landed = action, sortie.engaged, self.is_base(unit, end)
         self.sorties[unit] = sortie
         self.astray.discard(unit)
 
@@ -162,12 +175,13 @@ class Flights(Part):
             unit for side in FOE for unit in self.roster(side, "carrier-based") if self.state.hex_of(unit)
         )
         idle = (unit for unit in carried if unit not in self.sorties and unit not in self.astray)
-        return [unit for unit in idle if not self.is_base(unit, self.state.places[unit])]
+        return [unit for unit in idle if not self.is_aboard(unit) and not self.is_parked(unit)]
 
     def review(self, ended: bool) -> Iterable[Action]:
         for unit, sortie in self.sorties.items() if ended else ():
             place = self.state.places.get(unit)
-            if place and self.state.steps(unit) and not self.referee.has_fouled(unit):
+            overrun = self.is_parked(unit) and not self.is_base(unit, place)
+            if place and self.state.steps(unit) and not overrun and not self.referee.has_fouled(unit):
                 event, doubt = sortie.latest.event, self.doubt()
                 yield Touchdown(
                     event=event, units=(unit,), places=(place,), side=unit.side, doubt=doubt, sortie=sortie
@@ -178,20 +192,27 @@ class Flights(Part):
             )
 
     def end_phase(self) -> None:
-        away = (unit for unit in self.sorties if not self.is_base(unit, self.state.places.get(unit)))
+        grounded = {unit for unit in self.sorties if self.is_parked(unit)}
+        away = [
+            it
+            for it in self.sorties
+            if it not in grounded and not self.is_base(it, self.state.places.get(it))
+        ]
         self.astray.update(away, self._unberthed())
         self.flown.update([unit for unit in self.sorties if self.has_flown(unit)])
 
 
 @rules.add("air.base", on=Touchdown, sections="13.5 13.0 5.1", rests_on=("map",))
 def goes_back_to_a_base(referee: Referee, touchdown: Touchdown) -> str | Fault | None:
-    """An aircraft ends on a friendly airbase; only carrier aircraft use ships, one to a ship, and only Guam's bombers Guam."""
+    """An aircraft ends on a friendly airbase; only carrier aircraft use ships, one to a ship, and only Guam's
+    bombers Guam.
+    """
     flights, unit, place, sortie = referee[Flights], touchdown.units[0], touchdown.places[0], touchdown.sortie
     if not flights.is_base(unit, place):
         phase = referee.state.phase
         transfer = "move" in phase.does and phase.side == unit.side and not sortie.free
         moves_on = any(unit in referee.units_in(event) for event in flights.soon())
-        if (sortie.homing or transfer or isinstance(place, str)) and not moves_on:
+        if ((sortie.homing and sortie.done) or transfer or isinstance(place, str)) and not moves_on:
             return "it has no base there"
         return Fault("it was left away from any base as the phase ended", "irregular")
     if place == GUAM:
@@ -201,7 +222,11 @@ def goes_back_to_a_base(referee: Referee, touchdown: Touchdown) -> str | Fault |
         if not flights.chart.airbases >> int(place) & 1
         else []
     )
-    latest = [it for it in flights.sorties if it in crowd][-1:] == [unit]
+    latest = (
+        not sortie.free
+        and place != sortie.base
+        and [it for it in flights.sorties if it in crowd][-1:] == [unit]
+    )
     if (
         latest
         and len(crowd) > len(flights.compatriots(unit, place, SHIP))
@@ -221,6 +246,8 @@ def transfers_unflown(referee: Referee, touchdown: Touchdown) -> str | None:
         or touchdown.places[0] == sortie.base
         or not flights.is_base(unit, touchdown.places[0])
     ):
+        return None
+    if not flights.is_base(unit, sortie.base):
         return None
     if unit in flights.flown:
         return "it has flown this turn, so it cannot change base"

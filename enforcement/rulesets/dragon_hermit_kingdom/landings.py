@@ -1,4 +1,7 @@
-"""Embarking and landing (9.3). A unit lands as its Afloat mark comes off, or unmarked as the phase ends on a coast."""
+"""Embarking and landing (9.3).
+
+A unit lands as its Afloat mark comes off or, with no mark, as the phase ends on a coast.
+"""
 
 from __future__ import annotations
 
@@ -147,6 +150,17 @@ def lands_unopposed(referee: Referee, landing: Landing) -> str | None:
     """A unit lands in its own player turn, and never on an enemy land unit."""
     unit = landing.units[0]
     return "it cannot land in the enemy's turn" if _enemy_turn(referee, unit) else referee[Landings].bar(unit)
+
+
+@rules.add("landing.unmarked", on=March, sections="9.3 9.2", verdict="unverifiable")
+def is_marked_off_an_enemy_coast(referee: Referee, march: March) -> str | None:
+    """A unit that leaves the shore for an enemy-held coastal hex is taken to be afloat there."""
+    state, unit, end = referee.state, march.unit, march.places[-1]
+    embarking = by_sea(march) and LAND in unit.tags and unit not in state.lifted and march.route
+    if not embarking or not isinstance(end, int) or not state.enemies(unit.side) >> end & 1:
+        return None
+    marked = any(isinstance(it, StatusChange) and it.unit == unit.id for it in referee.rest_of_phase())
+    return None if marked else "it entered an enemy hex with no Afloat mark, which only a move by sea allows"
 
 
 def _enemy_turn(referee: Referee, unit: Counter) -> bool:

@@ -100,17 +100,19 @@ class Missiles(Part):
         )
 
     def _goes_with_a_ship(self, event: Move, unit: Counter, end: Hex) -> bool:
+        """The missile may be dragged with its ship, after it or ahead of it."""
         ships = [ship for ship in self.roster(unit.side, SHIP) if ship.faction == unit.faction]
         with_one = any(ship.id in event.units or self.state.places.get(ship) == end for ship in ships)
+        later = (it for it in self.referee.rest_of_phase() if isinstance(it, Move) and it.to == end)
+        followed = (ship.id in it.units for it in later for ship in ships)
         phase = self.state.phase
+        if phase.side == unit.side and "strike" in phase.does:
+            return with_one and self.is_armed(unit) is None
         if phase.side != unit.side or "sail" not in phase.does:
-            return with_one and not self.fleet_at(end, FOE[unit.side])
+            return not self.fleet_at(end, FOE[unit.side]) and (with_one or any(followed))
         if self.chart.sea >> end & 1 or "move" not in phase.does:
             return True
-        later = (it for it in self.referee.rest_of_phase() if isinstance(it, Move) and it.to == end)
-        return self.is_armed(unit) is not False and (
-            with_one or any(ship.id in it.units for it in later for ship in ships)
-        )
+        return self.is_armed(unit) is not False and (with_one or any(followed))
 
     def loss(self, event: Event, unit: Counter) -> Action | None:
         gone = unit in self.launches or unit in self.fired

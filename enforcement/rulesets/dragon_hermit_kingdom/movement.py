@@ -1,4 +1,4 @@
-"""Movement by land and by sea (9.0 to 9.3, 18.4, 18.6). Both use the common search, with costs of their own."""
+"""Movement by land and by sea (9.0 to 9.3, 18.4, 18.6), each by the common search with its own costs."""
 
 from __future__ import annotations
 
@@ -97,7 +97,9 @@ class Marches(Part, Movement):
         fresh: bool = True,
         haste: int = 1,
     ) -> Paths:
-        """A reinforcement is placed for nothing, or pays for its first hex at the edge, and may then move in full."""
+        """A reinforcement is placed for nothing, or pays for its first hex at the edge, and may then move in
+        full.
+        """
         if isinstance(leg.start, int):
             return super().explore(pace, unit, leg, spent, goal, fresh=fresh, haste=haste)
         reinforcements, barriers = self.referee[Reinforcements], self.barriers(pace, leg)
@@ -116,7 +118,9 @@ class Marches(Part, Movement):
 
 @rules.add("move.closed", on=Action, sections="18.4 9.0", rests_on=("map",))
 def keeps_out_of_china(referee: Referee, action: Action) -> str | None:
-    """Free World land units keep to the coast of China, and no land unit enters an island without a city or base."""
+    """Free World land units keep to the coast of China, and no land unit enters an island without a city or
+    base.
+    """
     if not isinstance(action.event, Move) or not isinstance(end := action.event.to, int) or not action.units:
         return None
     marches, unit = referee[Marches], action.units[0]
@@ -141,7 +145,7 @@ def keeps_out_of_china(referee: Referee, action: Action) -> str | None:
 
 @rules.add("sea.movement", on=March, sections="9.3 18.6 2.8 12.0", rests_on=("map",))
 def keeps_to_its_element(referee: Referee, march: March) -> str | Fault | None:
-    """Ships, marines and special forces sail through sea and coastal hexes, and a move is never part by land."""
+    """Ships, marines and special forces sail by sea and coastal hexes, and never part of a move by land."""
     chart, end = referee[Marches].chart, march.places[-1]
     if not stuck(march) or not isinstance(end, int):
         return None

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
-from enforcement.events import Event
+from enforcement.events import Event, Move, StatusChange
 from enforcement.mechanics.movement import Movement
 from enforcement.rules import Action, Rules
 from enforcement.rulesets.dragon_hermit_kingdom.flights import Flights
@@ -44,7 +44,8 @@ class Overruns(Part):
         self._movers: dict[Counter, Event] = {}
 
     def apply(self, action: Action) -> None:
-        for unit in action.units:
+        moving = isinstance(action.event, (Move, StatusChange)) and "setup" not in self.state.phase.does
+        for unit in action.units if moving else ():
             if LAND in unit.tags:
                 self._movers[unit] = action.event
 

@@ -35,7 +35,7 @@ class Reinforcements(Part):
 
     def begin_phase(self) -> None:
         self.delivered: dict[Counter, str] = {}
-        """The box of each aircraft that was placed in this phase."""
+        """The box of each aircraft or missile that was placed in this phase."""
 
     def edge(self, unit: Counter, box: Place | None = None) -> str:
         """The map edge by which a unit in a box sails in, if it does."""
@@ -89,13 +89,15 @@ class Reinforcements(Part):
         unit = action.units[0]
         if self.delivered.pop(unit, None) and not action.fouled:
             self.referee.withdraw(unit, Delivery)
-        if isinstance(action, Delivery) and AIR in unit.tags:
+        if isinstance(action, Delivery):
             self.delivered[unit] = str(action.places[0])
 
 
 @rules.add("arrival.aircraft", on=Delivery, sections="10.0 10.2 18.1 18.3", rests_on=("map",))
 def arrives_on_a_base(referee: Referee, delivery: Delivery) -> str | None:
-    """An aircraft arrives when it is due, on an uncaptured airbase; those of the US fleets come with their ships."""
+    """An aircraft arrives when it is due, on an uncaptured airbase; those of the US fleets come with their
+    ships.
+    """
     unit, (box, end), reinforcements = delivery.units[0], delivery.places, referee[Reinforcements]
     if (due := referee[Movement].arrivals.get(unit.id, 0)) > referee.state.turn:
         return f"it does not arrive until turn {due}"
@@ -113,13 +115,16 @@ def arrives_on_a_base(referee: Referee, delivery: Delivery) -> str | None:
 
 @rules.add("arrival.place", on=March, sections="10.0 10.2 18.1", rests_on=("map",))
 def arrives_in_its_place(referee: Referee, march: March) -> str | None:
-    """Land units arrive in an uncaptured city, the US fleets and marines by their map edge, and may then move."""
+    """Land units arrive in an uncaptured city, the US fleets and marines by their map edge, and may then
+    move.
+    """
     box, due = march.places[0], referee[Movement].arrivals.get(march.unit.id, 0)
     if not isinstance(box, str) or not stuck(march) or len(march.legs) > 1 or due > referee.state.turn:
         return None
     if route_if(referee, march, ignoring=["zoc", "enemies"]):
         return None
-    return f"it must arrive {referee[Reinforcements].entries(march.unit, box)[1]}, and no such hex is within its move"
+    where = referee[Reinforcements].entries(march.unit, box)[1]
+    return f"it must arrive {where}, and no such hex is within its move"
 
 
 @rules.add("arrival.box", on=Postponement, sections="10.0", verdict="irregular")

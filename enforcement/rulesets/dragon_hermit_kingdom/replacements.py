@@ -38,7 +38,9 @@ class Rebuilding(Action):
 
 
 class Adjustment(Action):
-    """A unit turned over or put back while its owner decides what to rebuild, or turned over in the dead pile."""
+    """A unit turned over or put back while its owner decides what to rebuild, or turned over in the dead
+    pile.
+    """
 
 
 class Overspending(Action):
@@ -114,7 +116,9 @@ class Replacements(Part):
 
 @rules.add("replacement.eligible", on=Rebuilding, sections="10.1 10.2 17.5 18.4", rests_on=("map",))
 def may_be_rebuilt(referee: Referee, action: Rebuilding) -> str | Fault | None:
-    """A unit is rebuilt only in supply and outside enemy zones of control; artillery and lost commandos never are."""
+    """A unit is rebuilt only in supply and outside enemy zones of control; artillery and lost commandos never
+    are.
+    """
     unit, state = action.units[0], referee.state
     if unit.type == ARTILLERY:
         return Fault("artillery is never rebuilt", sections=("18.4",))
@@ -141,5 +145,5 @@ def waits_a_turn(referee: Referee, action: Rebuilding) -> str | None:
 
 @rules.add("replacement.points", on=Overspending, sections="10.1 18.2 18.4")
 def keeps_within_its_points(referee: Referee, action: Overspending) -> str:
-    """Each step or one-sided counter costs a point; the Communists have three a turn and the Free World two."""
+    """Each step or one-sided counter costs a point, of three a turn, or two for the Free World."""
     return f"the side spent {action.spent} replacement points, and has {POINTS[action.side]} a turn"

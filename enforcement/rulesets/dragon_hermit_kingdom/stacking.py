@@ -125,7 +125,9 @@ class Stacks(Part, Overstacks):
 
 @rules.add("stacking.limit", on=Crowd, sections="6.0 6.1 6.3 6.4 6.5")
 def keeps_within_the_limits(referee: Referee, crowd: Crowd) -> Fault:
-    """As a phase ends a hex holds at most four land units, two unflown aircraft, and on a coast two ships, or four in port."""
+    """As a phase ends a hex holds at most four land units, two unflown aircraft, and on a coast two ships, or
+    four in port.
+    """
     message = (
         f"the phase ended with {len(crowd.units)} {crowd.element} in the hex, and the limit is {crowd.limit}"
     )

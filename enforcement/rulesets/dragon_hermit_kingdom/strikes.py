@@ -19,6 +19,7 @@ from enforcement.rulesets.dragon_hermit_kingdom.part import Part
 from enforcement.rulesets.dragon_hermit_kingdom.terms import (
     AIR,
     ARTILLERY,
+    ASM,
     FOE,
     GUNS_FALL_SILENT,
     LAND,
@@ -107,12 +108,7 @@ class Strikes(Part):
         if not (strikers := self._strikers()):
             return [Blind(event=event, side=self.state.phase.side)]
         striker, phase = strikers[-1], self.state.phase
-        declared = self.referee[Combat].declared.items()
-        targets = [
-            it
-            for it, role in declared
-            if role.command == "target" and it.side != striker.side and self.state.hex_of(it)
-        ]
+        targets = self._targets(striker.side)
         reacting = MISSILE in striker.tags and phase.side != striker.side and "sail" in phase.does
         shots = self._shots(striker, targets)
         others = [shot for other in strikers[:-1] for shot in self._shots(other, targets)]
@@ -149,7 +145,22 @@ class Strikes(Part):
         ]
         steps = {unit: flights.sorties[unit].latest.event.step for unit in fresh}
         steps |= {unit: launch.event.step for unit, launch in launches.items()}
-        return sorted(steps, key=steps.__getitem__) or aloft[-1:]
+        idle = [unit for unit in aloft if flights.sorties[unit].homing or not flights.sorties[unit].engaged]
+        strikers, aimed = (
+            sorted(steps, key=steps.__getitem__) or idle[-1:],
+            self.hexes_of(self._targets(phase.side)),
+        )
+        if any(self.reach(unit) & aimed for unit in strikers):
+            return strikers
+        guns = [
+            it for it in self.roster(phase.side, ARTILLERY) if it not in self.guns and self.reach(it) & aimed
+        ]
+        sure = len(guns) == 1 and self.state.turn < GUNS_FALL_SILENT and "strike" in phase.does
+        return guns if sure else [] if guns else strikers
+
+    def _targets(self, side: str) -> list[Counter]:
+        named = (unit for unit, role in self.referee[Combat].declared.items() if role.command == "target")
+        return [unit for unit in named if unit.side != side and self.state.hex_of(unit)]
 
     def _position(self, striker: Counter) -> Hex | None:
         launch = self.referee[Missiles].launches.get(striker)
@@ -245,7 +256,7 @@ class Strikes(Part):
         hexes = sum({1 << hex for hex in (*(shot.hex for shot in shots), *map(int, strike.places))})
         near = [
             unit
-            for word in (LAND, SHIP, MISSILE, "carrier-based")
+            for word in (LAND, SHIP, ASM, "carrier-based")
             for unit in self.within(hexes, FOE[strike.side], word)
         ]
         result = outcomes[0][2] if strike.shots else ""
@@ -325,9 +336,11 @@ def is_fired_within_range(referee: Referee, strike: Strike) -> str | Fault | Non
 
 @rules.add("strike.target", on=Strike, sections="13.1 16.3 16.4 18.2 2.6", rests_on=("map", "counters"))
 def has_a_target(referee: Referee, strike: Strike) -> str | Fault | None:
-    """A strike is made on an enemy land unit, ship, city or undamaged site, in the hex or within stand-off range."""
-    if strike.shots:
-        return None
+    """A strike is made on an enemy land unit, ship, city or undamaged site, in the hex or within stand-off
+    range.
+    """
+    if strike.shots or any(shot.striker in strike.units for shot in strike.others):
+        return None  # A companion may just have destroyed its target.
     if strike.reacting:
         return Fault("no ship was halted there, so the log does not show what it struck", "unverifiable")
     if strike.site:
@@ -362,5 +375,7 @@ def is_one_of_two(referee: Referee, strike: Strike) -> str | None:
 
 @rules.add("strike.result", on=Damage, sections="13.1 16.3 16.4 16.6", rests_on=("map", "counters"))
 def takes_the_hit(referee: Referee, damage: Damage) -> Fault:
-    """A modified roll no higher than the strike value takes a step or sinks a ship with its cargo; a 6 always misses."""
+    """A modified roll no higher than the strike value takes a step or sinks a ship with its cargo; a 6 always
+    misses.
+    """
     return damage.fault

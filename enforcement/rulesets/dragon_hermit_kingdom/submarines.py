@@ -27,7 +27,9 @@ rules = Rules()
 
 
 class Ambush(Action):
-    """`units` are those that it may have been aimed at, and `places` their hexes, the latest to be entered last."""
+    """`units` are those that it may have been aimed at, and `places` their hexes, the latest to be entered
+    last.
+    """
 
     counted = True
 
@@ -157,10 +159,12 @@ class Submarines(Part):
 
 
 @rules.add("submarine.target", on=Ambush, sections="9.4")
-def attacks_once_a_hex(referee: Referee, ambush: Ambush) -> str | None:
+def attacks_once_a_hex(referee: Referee, ambush: Ambush) -> str | Fault | None:
     """A submarine attack is made where a move by sea has just ended, once in a hex."""
     if not ambush.places:
-        return "a submarine attack was rolled where no move by sea had ended"
+        return Fault(
+            "a submarine attack was rolled where no move by sea had ended in this phase", "irregular"
+        )
     return "submarines had already attacked that hex in this phase" if ambush.repeated else None
 
 

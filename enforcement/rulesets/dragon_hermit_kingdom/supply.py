@@ -1,4 +1,7 @@
-"""Supply, air supply and attrition (7.0 to 7.3). A unit keeps the state found in its side's last Supply Phase."""
+"""Supply, air supply and attrition (7.0 to 7.3).
+
+A unit keeps the state found in its side's last Supply Phase.
+"""
 
 from __future__ import annotations
 
@@ -66,7 +69,11 @@ class Lines(Part, Supply):
         self._unseen = self.state.start.has_past
 
     def status(self, unit: Counter) -> Supplied:
-        if unit in self.state.lifted or not self.state.hex_of(unit):
+        if (
+            unit in self.state.lifted
+            or not self.state.hex_of(unit)
+            or unit in self.referee[AirAssaults].dropped
+        ):
             return Supplied.LINE
         return self.marks.get(unit, Supplied.LINE)
 
@@ -179,7 +186,9 @@ class Lines(Part, Supply):
 
 @rules.add("supply.attrition", on=Attrition, sections="7.3 7.0 7.1", rests_on=("map",))
 def starves(referee: Referee, attrition: Attrition) -> Fault:
-    """A unit with no line to a friendly city, or a ship on a friendly coast, loses a step if it had none a turn before."""
+    """A unit with no line to a friendly city, or a ship on a friendly coast, loses a step if it had none a
+    turn before.
+    """
     return attrition.fault
 
 
@@ -199,7 +208,7 @@ def has_a_helicopter(referee: Referee, airlift: Airlift) -> str | None:
 def pays_for_air_supply(referee: Referee, count: AirliftCount) -> str | Fault | None:
     """Each unit supplied by air costs a helicopter."""
     if count.spent < count.owed:
-        return f"air supply cost {plural(count.owed, 'helicopter')}, and {count.spent or 'none'} went to the dead pile"
+        return f"air supply cost {plural(count.owed, 'helicopter')}, and {count.spent or 'none'} went"
     if count.owed < count.spent < count.cut_off:
         return Fault("the log does not show which unit was supplied by air", "unverifiable")
     return None

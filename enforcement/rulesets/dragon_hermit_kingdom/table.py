@@ -15,6 +15,7 @@ from enforcement.mechanics.stray import Strays
 from enforcement.rules import Action, Procedure
 from enforcement.rulesets.dragon_hermit_kingdom.debts import Debts
 from enforcement.rulesets.dragon_hermit_kingdom.part import Part
+from enforcement.rulesets.dragon_hermit_kingdom.stacking import Stacks
 from enforcement.rulesets.dragon_hermit_kingdom.terms import LAND
 from gamecore.model import Counter
 
@@ -48,7 +49,7 @@ class Table(Procedure):
         counters = [self.game.counters[id] for id in ids]
         actions, combat = list[Action](), self.referee[Combat]
         troops = [unit for unit in counters if LAND in unit.tags and unit not in self.state.lifted]
-        fighting = troops and (combat.battles or "attack" in self.state.phase.does)
+        fighting = troops and (combat.battles or self._could_be_battle(event, troops[0]))
         if fighting and (tolls := combat.read(_only(event, troops))) is not None:
             actions, counters = [*tolls], [unit for unit in counters if unit not in troops]
         unexplained = []
@@ -60,6 +61,12 @@ class Table(Procedure):
         if unexplained and self._loses(event):
             actions += self.referee[Strays].read(_only(event, unexplained))
         return sorted(actions, key=lambda action: not action.activity)
+
+    def _could_be_battle(self, event: Move | StepChange, unit: Counter) -> bool:
+        """Before any battle, an elimination is rather the late remedy for overstacking."""
+        return "attack" in self.state.phase.does and not (
+            self._loses(event) and self.referee[Stacks].loss(event, unit)
+        )
 
     def _loses(self, event: Move | StepChange) -> bool:
         if isinstance(event, Move):

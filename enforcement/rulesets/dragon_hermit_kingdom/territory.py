@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 from enforcement.mechanics.control import Control
 from enforcement.mechanics.movement import March, Unmarch
 from enforcement.rulesets.dragon_hermit_kingdom.chart import SeaLanes, chart_of
-from enforcement.rulesets.dragon_hermit_kingdom.terms import FOE
+from enforcement.rulesets.dragon_hermit_kingdom.terms import AIR, COMMUNIST, FOE, FREE_WORLD, LAND
 from gamecore.hexgrid import HexSet
 
 if TYPE_CHECKING:
@@ -33,7 +33,7 @@ class Territory(Control):
         self.end_phase()
 
     def apply(self, action: March | Unmarch) -> None:
-        if isinstance(action, Unmarch) or not by_sea(action):
+        if isinstance(action, Unmarch) or (LAND in action.unit.tags and not by_sea(action)):
             super().apply(action)
         elif action.unit in self._entries:
             super().apply(Unmarch(event=action.event, units=action.units))
@@ -46,7 +46,17 @@ class Territory(Control):
         return super().passed(march, hexes) if hexes else 0
 
     def end_phase(self) -> None:
-        self.at_start = {side: self.possible(side, self.places) for side in FOE}
+        """A path that might have crossed a base did not, if the aircraft there have survived."""
+        held = {side: self.possible(side, self.places) for side in FOE}
+        if contested := held[COMMUNIST] & held[FREE_WORLD] & self.chart.airbases:
+            for unit, hex in self.state.places.items():
+                if (
+                    AIR in unit.tags
+                    and isinstance(hex, int)
+                    and (contested & self.at_start[unit.side]) >> hex & 1
+                ):
+                    held[FOE[unit.side]] &= ~(1 << hex & ~self.at_start[FOE[unit.side]])
+        self.at_start = held
         self.history = []
 
     def held(self, side: str, hexes: HexSet, *, paths: bool = True) -> HexSet:

@@ -57,7 +57,9 @@ class Points(Part, Victory):
             self.declare(FOE[action.side], f"the {side_name(self.game, action.side)} side resigned")
 
     def prizes(self, side: str) -> dict[Site, bool]:
-        """The sites that a side may score, and whether that is certain. A ship offshore may count as occupying one."""
+        """The sites that a side may score, and whether that is certain. A ship offshore may count as
+        occupying one.
+        """
         hits, offshore = self.referee[Strikes].hits, self.hexes_of(self.fleet(side))
         return {
             site: bool(self.state.occupied[side] >> site.hex & 1 or hits.get(site))
@@ -80,7 +82,8 @@ class Points(Part, Victory):
     def score(self, side: str) -> tuple[int, int]:
         """The least and the most that the log allows."""
         least, most = (points + self._kills(side) for points in self.referee[Commandos].points[side])
-        rolls = [*self.bounties]
+        late = (it for it in self.referee.upcoming() if isinstance(it, Roll) and it.dice == "victory")
+        rolls = [*self.bounties, *(sum(roll.values) for roll in late)]
         for site, certain in sorted(self.prizes(side).items(), key=lambda it: not it[1]):
             if site.kind == FACTORY:
                 least, most = least + site.value * certain, most + site.value
@@ -106,7 +109,9 @@ class Points(Part, Victory):
 
 @rules.add("victory.rolls", on=Bounty, sections="18.7 4.0", verdict="irregular", rests_on=("map",))
 def rolls_once_a_target(referee: Referee, bounty: Bounty) -> str | None:
-    """Each special target that was bombed or is occupied gives two dice of points, and the side with more points wins."""
+    """Each special target that was bombed or is occupied gives two dice of points, and the side with more
+    points wins.
+    """
     points = referee[Points]
     earned = sum(site.kind != FACTORY for site in points.prizes(FREE_WORLD))
     return (

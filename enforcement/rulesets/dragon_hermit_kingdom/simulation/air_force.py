@@ -49,7 +49,11 @@ class AirForce(Staff):
         for unit, sortie in [*self.referee[Flights].sorties.items()]:
             if self.state.steps(unit) and sortie.engaged and "flown" not in self.state.statuses[unit]:
                 open_field = self.pick(members(self.chart.land & ~self.chart.airbases))
-                self.move([unit], open_field if foul == "air.base" else sortie.base)
+                safe = self.referee[Flights].is_base(unit, sortie.base)
+                base = sortie.base if safe else self.free_base(unit, self.chart.land)
+                self.move(
+                    [unit], open_field if foul == "air.base" else base or self.game.box_for(unit, "dead")
+                )
                 self.mark(unit, "flown")
 
     def strike_phase(self, side: str) -> None:
@@ -149,7 +153,7 @@ class AirForce(Staff):
         target = self.pick(
             it for it in open if (self.game.grid.distance(hex, places[it]) > missile.value("range")) == beyond
         )
-        if target:
+        if target and missile not in self.referee[Missiles].fired:
             self.move([missile], places[target])
             self.declare("target", target)
             self.roll("strike")
@@ -185,8 +189,8 @@ class AirForce(Staff):
             for it in (side, FOE[side]):
                 self.move(planes(pools[it])[:1], hex)
             self.fight(AirCombat, "")
-        elif unit := self.pick(pools[side if self.chance(0.6) else FOE[side]]):
-            self.move([unit], hex)
+        elif lone := self.pick(pools[side if self.chance(0.6) else FOE[side]]):
+            self.move([lone], hex)
 
     def transfer(self, side: str, foul: str) -> None:
         flights = self.referee[Flights]

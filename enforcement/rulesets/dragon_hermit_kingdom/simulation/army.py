@@ -45,6 +45,16 @@ class Infantry(Fighter):
         if not foul:
             self.resolve()
 
+    def fight(self, side: str) -> None:
+        staff = Staff(self.table)
+        if self.table.wants("combat.afloat") and (
+            ships := staff.debts.within(staff.chart.sea, FOE[side], SHIP)
+        ):
+            self.table.plant(
+                partial(self.table.push, Declaration("target", (ships[0].id,)), self.roll("combat"))
+            )
+        super().fight(side)
+
     def is_worth_it(self, attack: Attack) -> bool:
         return super().is_worth_it(attack) or self.random.random() < 0.3
 

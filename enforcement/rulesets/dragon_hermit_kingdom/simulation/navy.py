@@ -49,10 +49,17 @@ class Navy(Staff):
             if unit in self.referee[Landings].landed or not self.chart.coast >> hex & 1:
                 return
             self.mark(unit, AFLOAT)
-        if not marches.is_sailing(unit) or not (end := self.course(unit, foul)):
+        if not marches.is_sailing(unit) or not (end := self.course(unit)):
             return
         party = self.party(unit)
-        if not self.table.offer(Move(tuple([it.id for it in party]), end)):
+        if unit.type == SHIP and self.table.wants("naval.withdrawal"):
+            kinds = (SHIP, ASM, "carrier-based")
+            party = [it for kind in kinds for it in marches.compatriots(unit, self.state.places[unit], kind)]
+        if (
+            not party
+            or not self._suits(foul, unit, end)
+            or not self.table.offer(Move(tuple([it.id for it in party]), end))
+        ):
             return
         if foul == "missile.aboard":
             self.move([it for it in party if it.type == ASM], self.pick(members(self.chart.sea)))
@@ -64,15 +71,24 @@ class Navy(Staff):
             self.land(unit, end, foul)
         AirForce(self.table).rescue()
 
-    def course(self, unit: Counter, foul: str) -> Hex | None:
+    def _suits(self, foul: str, unit: Counter, end: Hex) -> bool:
+        """Whether a voyage could give occasion for the foul."""
+        if foul.startswith("landing"):
+            return LAND in unit.tags and bool(self.chart.home[FOE[unit.side]] >> end & 1)
+        return not foul.startswith("naval") or bool(self.debts.fleet_at(end, FOE[unit.side]))
+
+    def course(self, unit: Counter) -> Hex | None:
         """Ships make for the enemy's, and marines for an open coast."""
         marches, foe, distance = self.referee[Marches], FOE[unit.side], self.game.grid.distance
         reach, enemy = [*marches.destinations(unit)], marches.hexes_of(marches.fleet(foe))
         shore = self.chart.coast & self.chart.home[foe]
         beaches = shore & (
-            self.state.enemies(unit.side) if foul == "landing.place" else ~self.state.enemies(unit.side)
+            self.state.enemies(unit.side)
+            if self.table.wants("landing.place")
+            else ~self.state.enemies(unit.side)
         )
         goals = [*members(enemy if unit.type == SHIP and enemy else beaches)]
+        goals = [hex for hex in goals if hex in reach] or goals
         if not reach or not goals:
             return None
         start = self.state.hex_of(unit) or reach[0]
@@ -120,7 +136,8 @@ class Navy(Staff):
     def land(self, unit: Counter, hex: Hex, foul: str) -> None:
         self.mark(unit, AFLOAT)
         hostile = self.chart.home[FOE[unit.side]] >> hex & 1
-        if hostile and (foul == "landing.place" or not self.referee[Landings].bar(unit)):
+        waiting = self.referee[Landings].bar(unit) or self.table.wants("landing.place")
+        if hostile and (foul == "landing.place" or not waiting):
             self.mark(unit, AFLOAT, False)
             if foul == "landing.final":
                 self.move([unit], self.pick(members(self.chart.around(1 << hex) & self.chart.sea)))

@@ -89,6 +89,12 @@ class DragonPlayer(Player):
                     air.pick(self.ranked(unit, members(hexes & front)) or self.ranked(unit, members(hexes))),
                 )
 
+    def misbehave(self) -> None:
+        sams = self.air.on_map(FREE_WORLD, SAM)
+        if "setup" in self.state.phase.does and self.table.wants("setup.apart"):
+            self.table.plant(partial(self.air.move, sams[:1], self.state.places[sams[-1]]))
+        super().misbehave()
+
     def do_administer(self, side: str) -> None:
         if side == COMMUNIST:
             self.raiders.missions()
@@ -109,13 +115,22 @@ class DragonPlayer(Player):
         )
         return [unit for unit in idle if LAND in unit.tags or not self.state.hex_of(unit)]
 
+    def march(self, unit: Counter) -> None:
+        """Too long a drag could pass for an air assault or a voyage, so such units move alone and once."""
+        stack = self.state.stacks.get(self.state.hex_of(unit) or 0, ())
+        if not any("airborne" in it.words or it.type == SPECIAL_FORCES for it in (unit, *stack)):
+            super().march(unit)
+        elif hexes := self.ranked(unit, self.referee[Marches].destinations(unit)):
+            self.table.offer(Move((unit.id,), hexes[0]))
+
     def do_move(self, side: str) -> None:
         air = self.air
         for unit in air.debts.roster(side, AIR):
             box = self.state.places.get(unit)
-            if isinstance(box, str) and box != GUAM and self.state.steps(unit):
-                if base := air.free_base(unit, self.referee[Reinforcements].entries(unit, box)[0]):
-                    self.table.offer(Move((unit.id,), base))
+            if not isinstance(box, str) or box == GUAM or not self.state.steps(unit):
+                continue
+            if base := air.free_base(unit, self.referee[Reinforcements].entries(unit, box)[0]):
+                self.table.offer(Move((unit.id,), base))
         air.act(partial(air.transfer, side), "air.transfer")
         self.raiders.assaults(side)
         super().do_move(side)

@@ -4,13 +4,13 @@ from collections.abc import Callable, Iterable, Sequence
 from functools import partial
 from typing import TypeVar
 
-from enforcement.events import Declaration, Move, Roll, StatusChange, StepChange
+from enforcement.events import Declaration, Move, PhaseChange, Roll, StatusChange, StepChange
 from enforcement.referee import Referee
 from enforcement.rulesets.dragon_hermit_kingdom.chart import chart_of
 from enforcement.rulesets.dragon_hermit_kingdom.cyberwar import Cyberwar
 from enforcement.rulesets.dragon_hermit_kingdom.debts import Debts
 from enforcement.rulesets.dragon_hermit_kingdom.fights import Fighting
-from enforcement.rulesets.dragon_hermit_kingdom.terms import CYBERWAR, FOE
+from enforcement.rulesets.dragon_hermit_kingdom.terms import COMMUNIST, CYBERWAR, FOE
 from enforcement.simulator.table import Table
 from enforcement.state import State
 from gamecore.model import Counter, Place
@@ -45,7 +45,7 @@ class Staff:
             deed("")
 
     def _phase_began(self) -> int:
-        steps = (event.step for event in reversed(self.table.events) if hasattr(event, "moment"))
+        steps = (event.step for event in reversed(self.table.events) if isinstance(event, PhaseChange))
         return next(steps, 0)
 
     def chance(self, probability: float) -> bool:
@@ -88,7 +88,7 @@ class Staff:
 
     def jam(self, side: str) -> None:
         """Now and then commits a cyberwar marker."""
-        if marker := self.chance(0.1) and self.pick(self.debts.roster(side, CYBERWAR)):
+        if self.chance(0.1) and (marker := self.pick(self.debts.roster(side, CYBERWAR))):
             self.table.offer(Declaration(CYBERWAR, (marker.id,), actor=side))
 
     def discard_cyberwar(self) -> None:
@@ -98,13 +98,16 @@ class Staff:
 
     def fight(self, kind: type[Fighting], foul: str) -> None:
         """Rolls for the fight that the table shows."""
-        self.roll(side := next(iter(FOE)))
+        rigged = {
+            side: [2 if side == self.state.phase.side else 6] * (foul == "naval.withdrawal") for side in FOE
+        }
+        self.roll(COMMUNIST, *rigged[COMMUNIST])
         fight = self.referee[kind].fight
-        if marker := foul == "cyberwar.timing" and self.pick(self.debts.roster(side, CYBERWAR)):
-            self.declare(CYBERWAR, marker)
+        if foul == "cyberwar.timing":
+            self.declare(CYBERWAR, self.debts.roster(COMMUNIST, CYBERWAR)[0])
         for side in FOE if fight else ():
             assert fight
             for _ in fight.rollers[side][len(fight.dice[side]) :]:
-                self.roll(side)
+                self.roll(side, *rigged[side])
         if not foul.endswith(".losses"):
             self.pay()
