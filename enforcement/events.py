@@ -124,9 +124,22 @@ class Position(Struct, kw_only=True):
         )
 
 
+class Resumption(Event):
+    """A log that does not begin as the one before it ended. Judging starts afresh from its position."""
+
+    position: Position
+    bridged: int
+    """So many events before this one only bring the table to that position, and are not judged."""
+    earlier: str
+    changes: list[str]
+    units: tuple[str, ...]
+
+
 class Transcript(Struct):
     game: Game
     position: Position
     events: list[Event]
     covers: list[Masking | Restacking] = field(default_factory=list)
     """What changes only who can see a counter, in order. No rule depends on it."""
+    files: list[str] = field(default_factory=list)
+    """The VASSAL logs that it was read from, in order."""

@@ -62,7 +62,7 @@ class ChainFile(Struct, kw_only=True):
     """Only the first three are judged."""
     steps: int = 0
     judged: int = 0
-    """Its last so many steps. Those before them are in an earlier file too."""
+    """Its first so many steps. Any after them are repeated in the next file, or were given up."""
     note: str = ""
     """The link in words."""
 

@@ -19,8 +19,13 @@ def listed(words: Iterable[str], last: str = "and") -> str:
 
 
 def names(units: Sequence[Counter]) -> str:
-    others = [f"{len(units) - MOST_NAMES} more"] if len(units) > MOST_NAMES else []
-    return listed([*(unit.name for unit in units[:MOST_NAMES]), *others])
+    return some_of([unit.name for unit in units])
+
+
+def some_of(words: Sequence[str], separator: str = "") -> str:
+    """The first few, and how many more."""
+    some = [*words[:MOST_NAMES], *([f"{len(words) - MOST_NAMES} more"] if len(words) > MOST_NAMES else [])]
+    return separator.join(some) if separator else listed(some)
 
 
 def plural(count: int, noun: str) -> str:

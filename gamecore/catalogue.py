@@ -132,9 +132,13 @@ def read_table(
 
 
 def write_table(path: Path, headings: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
+    write_atomically(path, as_table(headings, rows))
+
+
+def as_table(headings: Sequence[str], rows: Iterable[Sequence[str]]) -> bytes:
     """An apostrophe keeps a spreadsheet from taking text for a formula; `read_table` removes it."""
     text = io.StringIO()
     csv.writer(text, lineterminator="\n").writerows(
         [f"'{cell}" if _FORMULA.match(cell) else cell for cell in row] for row in (headings, *rows)
     )
-    write_atomically(path, text.getvalue().encode("utf-8-sig"))
+    return text.getvalue().encode("utf-8-sig")

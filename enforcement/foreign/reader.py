@@ -4,7 +4,18 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from enforcement.events import Correction, Event, Move, Remark, StepChange, Transcript, ValueChange
+from enforcement.chains.checks import DAMAGED_STEP, NO_STEPS
+from enforcement.events import (
+    Correction,
+    Event,
+    Masking,
+    Move,
+    Remark,
+    Restacking,
+    StepChange,
+    Transcript,
+    ValueChange,
+)
 from enforcement.foreign.events import ForeignPosition, Notice, Reading, Throw
 from enforcement.foreign.table import BoundTable, Standing
 from enforcement.wording import MOST_NAMES, listed, names, plural
@@ -34,9 +45,10 @@ class _Effect(NamedTuple):
 def read_foreign_logs(logs: Sequence[Source | SavedGame], game: Game) -> Transcript:
     """`logs` are of one game, in the order of play."""
     reader = _Reader(game)
-    for log in logs:
-        reader.read(log if isinstance(log, SavedGame) else SavedGame(log))
-    return Transcript(reader.game, reader.position, reader.events)
+    saved = [log if isinstance(log, SavedGame) else SavedGame(log) for log in logs]
+    for log in saved:
+        reader.read(log)
+    return Transcript(reader.game, reader.position, reader.events, reader.covers, [log.name for log in saved])
 
 
 class _Reader:
@@ -45,6 +57,8 @@ class _Reader:
         self.table = BoundTable(game, self.binding)
         self.game = self.table.game
         self.events: list[Event] = []
+        self.covers: list[Masking | Restacking] = []
+        self._masked: set[str] = set()
         self.position = ForeignPosition(reading=Reading(0), map_is_complete=self.binding.map_is_complete)
         bound = {row.counter for row in self.binding.pieces.rows}
         unbound = (
@@ -63,14 +77,14 @@ class _Reader:
         snapshot = next(steps)
         self.table.strangers.clear()
         self._note(log, 0, self._begin(log, snapshot))
+        self._note_masks(snapshot)
         for step in steps:
             if step.dropped:
-                damage = Remark(
-                    "log.dropped-step", "A step is damaged, and VASSAL skips it when it replays the log."
-                )
+                damage = Remark("log.dropped-step", DAMAGED_STEP)
                 self._note(log, step.number, iter([damage]))
                 continue
             is_undo, changes = undos.follow(step) is not None, self.table.follow(step)
+            self._note_masks(step)
             rolled = any(map(_ROLL.match, step.leaves))
             effects.append(
                 _Effect(step.number, self._actor(step), changes, self.table.says(), rolled, is_undo)
@@ -86,6 +100,12 @@ class _Reader:
         for event in events:
             event.file, event.step, event.actor = log.name, step, actor
             self.events.append(event)
+
+    def _note_masks(self, step: Step) -> None:
+        masked = self.table.masked
+        for id in sorted(masked ^ self._masked):
+            self.covers.append(Masking(id, id in masked, file=step.file, step=step.number))
+        self._masked = set(masked)
 
     def _begin(self, log: SavedGame, snapshot: Step) -> Iterator[Event]:
         changes = self.table.begin(snapshot)
@@ -129,7 +149,7 @@ class _Reader:
                 "the log ends with no unit on any hex; check the binding, and `kind` in counters.csv"
             )
         if not has_steps:
-            yield Remark("log.no-steps", "This is a saved game or an empty log: it has no steps to judge.")
+            yield Remark("log.no-steps", NO_STEPS)
 
     def _actor(self, step: Step) -> str:
         """The side of whoever moved pieces. It is known only while each side has a player of its own."""

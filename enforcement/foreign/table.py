@@ -11,7 +11,7 @@ from gamecore.foreign.pieces import Look, PieceRow, name_key, shown_pictures
 from gamecore.foreign.places import DEAD
 from gamecore.model import Game, Place
 from gamecore.vassal.logfile import Step
-from gamecore.vassal.pieces import Piece
+from gamecore.vassal.pieces import Piece, conceals
 from gamecore.vassal.table import Table
 
 LONGEST_REACH = 100
@@ -38,6 +38,7 @@ class BoundTable:
         self.strangers: dict[str, None] = {}
         """The names of pieces that the binding lacks and that have stood on a hex."""
         self.recognised = 0
+        self.masked: set[str] = set()
         self._copies: dict[str, list[str]] = defaultdict(list)
         self._last_held: dict[str, str] = {}
         self._tracks: dict[str, list[TrackSpace]] = defaultdict(list)
@@ -88,6 +89,8 @@ class BoundTable:
             if self._tracks and (spaces := self._tracks.get(name_key(look.name))):
                 self._markers[piece.id] = self._marker_says(piece, spaces)
             if held := self._held.get(piece.id) or self._hold(piece, look, place):
+                masked = any(conceals(trait.kind, trait.state) for trait in traits)
+                (self.masked.add if masked else self.masked.discard)(held.counter)
                 losses = min(
                     held.row.losses(traits, self.table.properties), self.game.counters[held.counter].steps - 1
                 )

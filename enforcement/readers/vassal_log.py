@@ -4,18 +4,23 @@ What happened to the pieces and the tracker is the truth. Intents add only what 
 """
 
 from collections import defaultdict
-from collections.abc import Generator, Iterator
+from collections.abc import Generator, Iterable, Iterator, Sequence
 from contextlib import closing
 from typing import Any, NamedTuple
 
+from enforcement.chains.checks import DAMAGED_STEP, NO_STEPS
+from enforcement.chains.minutes import Minutes
 from enforcement.events import (
     Correction,
     Declaration,
     Event,
+    Masking,
     Move,
     PhaseChange,
     Position,
     Remark,
+    Restacking,
+    Resumption,
     Roll,
     StatusChange,
     StepChange,
@@ -34,6 +39,7 @@ from enforcement.readers.vassal_table import (
     Table,
     default,
 )
+from enforcement.wording import plural
 from gamecore.binding import protocol
 from gamecore.binding.pieces import DECLARED_ROLES, ROLES
 from gamecore.binding.protocol import Intent
@@ -50,6 +56,10 @@ from gamecore.vassal.undo import Undo, UndoTracker
 _ADVICE = "give the module that was played with --module, or its data with --game"
 
 
+class NotOurs(InputError):
+    """A log of a module that hexreferee did not build."""
+
+
 class Identity(NamedTuple):
     game: str
     fingerprint: str
@@ -63,9 +73,33 @@ def identify(source: Source | SavedGame) -> Identity:
         return _identity(saved, _properties(next(steps)))
 
 
-def read_log(source: Source | SavedGame, game: Game | None = None) -> Transcript:
-    """Without a game, takes the bundled one that the log was played with."""
-    saved = _saved(source)
+def read_log(
+    source: Source | SavedGame, game: Game | None = None, minutes: Minutes | None = None
+) -> Transcript:
+    """Without a game, takes the bundled one that the log was played with. Fills `minutes` on the way."""
+    return _read(_saved(source), game, minutes).transcript()
+
+
+def read_logs(logs: Sequence[SavedGame], game: Game | None = None) -> Transcript:
+    """`logs` are of one game, in the order of play."""
+    earlier = _read(logs[0], game, None)
+    whole = earlier.transcript()
+    for log in logs[1:]:
+        reader = _read(log, whole.game, None)
+        events = reader.standing()
+        if bridge := reader.bridge_from(earlier):
+            whole.events += bridge + events
+        else:
+            # What the starting position declares was declared in the log before.
+            whole.events += (it for it in events if it.step or not isinstance(it, Declaration))
+        once_masked = dict.fromkeys(it.unit for it in earlier.covers if isinstance(it, Masking))
+        whole.covers += (*(Masking(id, False, file=log.name) for id in once_masked), *reader.covers)
+        whole.files.append(log.name)
+        earlier = reader
+    return whole
+
+
+def _read(saved: SavedGame, game: Game | None, minutes: Minutes | None) -> "_Reader":
     with closing(_steps(saved)) as steps:
         step = next(steps)
         properties = _properties(step)
@@ -77,13 +111,20 @@ def read_log(source: Source | SavedGame, game: Game | None = None) -> Transcript
             raise step.error(str(error)) from None
         try:
             reader = _Reader(Table(game, layout), step, identity, properties.get(protocol.INTENT, ""))
+            if minutes:
+                minutes.follow(step, None)
             for step in steps:
-                reader.follow(step)
+                undo = reader.undos.follow(step)
+                reader.follow(step, undo)
+                if minutes:
+                    minutes.follow(step, undo)
         except MalformedCommand as error:
             raise step.error(str(error)) from None
     if not step.number:
-        reader.remark("log.no-steps", "This is a saved game or an empty log: it has no steps to judge.")
-    return Transcript(game, reader.position, reader.standing())
+        reader.remark("log.no-steps", NO_STEPS)
+    if minutes:
+        minutes.close()
+    return reader
 
 
 def _saved(source: Source | SavedGame) -> SavedGame:
@@ -106,10 +147,10 @@ def _identity(saved: SavedGame, properties: dict[str, str]) -> Identity:
     if not (identity.game and identity.fingerprint):
         module = saved.metadata()
         played = f"the module {module.name!r}" if module and module.name else "a module"
-        raise InputError(
+        raise NotOurs(
             saved.name,
-            f"the game was played on {played}, and not from a scenario that hexreferee built, so it cannot "
-            "be audited; 'hexreferee replay' shows the final table of any log",
+            f"the game was played on {played}, and not from a scenario that hexreferee built, so its moves "
+            "cannot be read; 'hexreferee replay' shows the final table of any log",
         )
     return identity
 
@@ -127,7 +168,8 @@ def _bundled(saved: SavedGame, identity: Identity) -> Game:
 class _Reader:
     def __init__(self, table: Table, snapshot: Step, identity: Identity, last_intent: str) -> None:
         self.table, self.game, self.file, self.step = table, table.game, snapshot.file, 0
-        self._undos = UndoTracker()
+        self.undos = UndoTracker()
+        self.covers: list[Masking | Restacking] = []
         self._events: list[tuple[int, Event]] = []
         """Each with the step on which it depends, which is 0 for what no undo takes back."""
         self._history: dict[Fact, list[tuple[int, Any]]] = defaultdict(list)
@@ -135,7 +177,7 @@ class _Reader:
         self._touched: dict[int, dict[Fact, Any]] = {}
         self._draws: dict[int, tuple[str, ...]] = {}
         self._cups = {id for id, box in self.game.spec.boxes.items() if box.kind == "cup"}
-        table.set_up(snapshot.leaves)
+        self._cover(table.set_up(snapshot.leaves).covers)
         if NOW not in table.facts:
             raise MalformedCommand("the turn tracker is missing")
         self.position = self._position(identity.scenario, Intent.parse(last_intent).verb)
@@ -180,13 +222,19 @@ class _Reader:
     def remark(self, rule: str, message: str, units: tuple[str, ...] = ()) -> None:
         self._events.append((0, Remark(rule, message, units, step=self.step, file=self.file)))
 
-    def follow(self, step: Step) -> None:
+    def _cover(self, covers: Iterable[Masking | Restacking]) -> None:
+        for cover in covers:
+            cover.step, cover.file = self.step, self.file
+            self.covers.append(cover)
+
+    def follow(self, step: Step, undo: Undo | None) -> None:
         number = self.step = step.number
         if step.dropped:
-            self.remark("log.dropped-step", "A step is damaged, and VASSAL skips it when it replays the log.")
+            self.remark("log.dropped-step", DAMAGED_STEP)
             return
-        undo = self._undos.follow(step)
         happened = self.table.follow(step.leaves)
+        if happened.covers:
+            self._cover(happened.covers)
         if undo:
             self._check_undo(undo, happened)
             return
@@ -263,7 +311,7 @@ class _Reader:
     def _implied(self, fact: Fact) -> Any:
         """The value that the standing events give a fact."""
         for step, value in reversed(self._history[fact]):
-            if step not in self._undos.undone:
+            if step not in self.undos.undone:
                 return value
         return self._start.get(fact, default(fact))
 
@@ -291,8 +339,37 @@ class _Reader:
             event.step, event.file = self.step, self.file
             self._events.append((0, event))
 
+    def bridge_from(self, earlier: "_Reader") -> list[Event]:
+        """What leads from the end of an earlier log to this one's start, if they differ."""
+        end, start, game = earlier.table.facts, self._start, self.game
+        pairs = ((fact, end.get(fact, default(fact)), start.get(fact, default(fact))) for fact in start | end)
+        changed = [(fact, old, new) for fact, old, new in pairs if old != new]
+        if not changed:
+            return []
+        units = tuple(
+            dict.fromkeys(name for (kind, name, _), *_ in changed if kind in (PLACE, LOSSES, STATUS))
+        )
+        events: list[Event] = [
+            *(_change(fact, new) for fact, _, new in changed if fact[0] not in (PLACE, LOSSES)),
+            *(Correction(id, start.get((PLACE, id, "")), start.get((LOSSES, id, ""), 0)) for id in units),
+        ]
+        changes = [_in_words(game, *it) for it in sorted(changed, key=lambda it: it[0] != NOW)]
+        events.append(Resumption(self.position, len(events), earlier.file, changes, units))
+        for event in events:
+            event.file = self.file
+        return events
+
+    def transcript(self) -> Transcript:
+        return Transcript(self.game, self.position, self.standing(), [*self.covers], [self.file])
+
     def standing(self) -> list[Event]:
-        undone, events = self._undos.undone, []
+        undone, events = self.undos.undone, []
+        for it in self.covers if undone else ():
+            if isinstance(it, Masking) and not it.on and it.step in undone and it.step not in self._draws:
+                message = f"{self.game.counters[it.unit].name} was turned face up, and hidden again by Undo."
+                remark = Remark("log.undone-reveal", message, (it.unit,), step=it.step, file=self.file)
+                self._events.append((0, remark))
+        self._events.sort(key=lambda it: it[1].step)
         for step, event in self._events:
             if step not in undone:
                 events.append(event)
@@ -310,6 +387,25 @@ class _Reader:
             names = ", ".join(self.game.counters[unit].name for unit in drawn)
             return Remark("log.undone-draw", f"The draw of {names} was undone.", drawn)
         return None
+
+
+def _in_words(game: Game, fact: Fact, old: Any, new: Any) -> str:
+    kind, name, status = fact
+    if kind == MOMENT:
+        return "the tracker went from “{}” to “{}”".format(
+            *(protocol.moment_name(game, game.moments[it]) for it in (old, new))
+        )
+    if kind == VALUE:
+        return f"{protocol.value_name(game, name)} went from {old} to {new}"
+    counter = game.counters[name]
+    if kind == PLACE:
+        start, end = (game.place_name(it) if it else "off the map" for it in (old, new))
+        return f"{counter.name} moved from {start} to {end}"
+    if kind == LOSSES:
+        return f"{counter.name} {'lost' if new > old else 'regained'} {plural(abs(new - old), 'step')}"
+    return (
+        f"{counter.name} {'gained' if new else 'lost'} the mark “{game.spec.statuses[status].name or status}”"
+    )
 
 
 def _change(fact: Fact, value: Any) -> Event:

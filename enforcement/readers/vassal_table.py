@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from operator import itemgetter
 from typing import Any
 
+from enforcement.events import Masking, Restacking
 from gamecore.binding import protocol
 from gamecore.binding.pieces import ROLE, STATUS_LAYER, STEP_LAYER, UNIT_ID
 from gamecore.binding.protocol import Intent
@@ -25,7 +26,7 @@ from gamecore.vassal.commands import (
     parse,
     whole_number,
 )
-from gamecore.vassal.pieces import read_place
+from gamecore.vassal.pieces import conceals, read_place
 from gamecore.vassal.sequence import decode, decode_chain
 
 PLACE, LOSSES, STATUS, VALUE, MOMENT = "place", "losses", "status", "value", "moment"
@@ -52,6 +53,7 @@ class Happenings:
     dice: tuple[tuple[str, str], ...] = ()
     oddities: tuple[str, ...] = ()
     actor: str = ""
+    covers: tuple[Masking | Restacking, ...] = ()
 
 
 @dataclass(slots=True)
@@ -62,6 +64,9 @@ class _Piece:
     """By position in the chain of traits."""
     length: int
     pick: Callable[[list[str]], object]
+    mask: int | None
+    """The position of that trait."""
+    masked: bool = False
     picked: object = None
     """The layers' states as they were last logged."""
     point: str = ""
@@ -85,8 +90,8 @@ class Table:
         """Each password's side. They go no further than this."""
         self._now = Happenings()
 
-    def set_up(self, leaves: list[str]) -> None:
-        self.follow(leaves)
+    def set_up(self, leaves: list[str]) -> Happenings:
+        happened = self.follow(leaves)
         seated: dict[str, set[str]] = {}
         for leaf in leaves:
             if leaf.startswith("PLAYER\t") and isinstance(player := parse(leaf), Player):
@@ -95,6 +100,7 @@ class Table:
             if len(sides) > 1:
                 self._seats[password] = ""
                 self._sides = {name: id for name, id in self._sides.items() if name not in sides}
+        return happened
 
     def follow(self, leaves: list[str]) -> Happenings:
         now = self._now = Happenings()
@@ -149,14 +155,24 @@ class Table:
         if start != piece.point:
             self._expect(piece.place, self._place(start))
         self._put(piece, end)
+        if start == end:
+            self._now.covers += (Restacking((piece.counter.id,)),)
         self._now.actor = self._seats.get(password, "")
 
     def _gather(self, stack: str, state: str) -> None:
         """A stack's state puts its members at its position."""
         self._stacks.add(stack)
-        for member in state.split(";")[3:]:
-            if (piece := self._pieces.get(member)) and not state.startswith(piece.point):
+        pieces = [piece for member in state.split(";")[3:] if (piece := self._pieces.get(member))]
+        for piece in pieces:
+            if not state.startswith(piece.point):
                 self._put(piece, _point(state))
+        if len(pieces) > 1:
+            self._now.covers += (Restacking(tuple([piece.counter.id for piece in pieces])),)
+
+    def _note_mask(self, piece: _Piece, states: list[str]) -> None:
+        if piece.mask is not None and conceals("obs", states[piece.mask]) != piece.masked:
+            piece.masked = not piece.masked
+            self._now.covers += (Masking(piece.counter.id, piece.masked),)
 
     def _apply(self, leaf: str) -> None:
         match command := parse(leaf):
@@ -226,7 +242,10 @@ class Table:
                 self.roles[counter.id] = whole_number(state)
             elif kind[0] == "markmoved" and state == "true":
                 self.moved.add(counter.id)
-        piece = _Piece(counter, (PLACE, counter.id, ""), layers, len(types), itemgetter(*layers or [0]))
+        mask = next((at for at, kind in enumerate(types) if kind.startswith("obs;")), None)
+        pick = itemgetter(*[*layers, *([] if mask is None else [mask])] or [0])
+        piece = _Piece(counter, (PLACE, counter.id, ""), layers, len(types), pick, mask)
+        self._note_mask(piece, states)
         self._pieces[command.id] = piece
         copies = self._copies.setdefault(counter.id, set())
         copies.add(command.id)
@@ -244,6 +263,7 @@ class Table:
                 self._expect(fact, _shown(piece.counter, fact, old[at]))
             self._set(fact, _shown(piece.counter, fact, new[at]))
         piece.picked = None
+        self._note_mask(piece, new)
         if not new[-1].startswith(piece.point):
             if old:
                 self._expect(piece.place, self._place(_point(old[-1])))

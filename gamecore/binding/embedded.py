@@ -20,6 +20,10 @@ _SHEETS = {"hexes.csv": "hex", "hexsides.csv": "hex", "counters.csv": "id", "sec
 _MOST_BYTES = 128 * 2**20
 
 
+class NoGameData(InputError):
+    """A module that hexreferee did not build."""
+
+
 def game_entries(game: Game) -> dict[str, bytes]:
     """Only files that the game names: its folder may hold others that are not for players.
 
@@ -62,5 +66,5 @@ def game_in_module(path: str | PathLike[str]) -> Game:
     folders = (Folder(zipfile.Path(copy, f"{_ROOT}/{at}/")) for at in range(MOST_LAYERS))
     layers = Layers(folder for folder in folders if folder.has(GAME_FILE))
     if not layers:
-        raise InputError(name, "the module holds no game data, as hexreferee did not build it; use --game")
+        raise NoGameData(name, "the module holds no game data, as hexreferee did not build it; use --game")
     return load_game(layers)

@@ -95,9 +95,12 @@ class Piece:
 
     def traits(self) -> list[Trait]:
         """Outermost first, and the basic piece last."""
+        return list(map(Trait, self.types, self.states()))
+
+    def states(self) -> list[str]:
+        """Those of its traits."""
         states = decode_chain(self._outer, len(self.types))[:-1]
-        states += [""] * (len(self.types) - 1 - len(states))
-        return list(map(Trait, self.types, [*states, self._basic]))
+        return [*states, *[""] * (len(self.types) - 1 - len(states)), self._basic]
 
     @cached_property
     def stacks(self) -> bool:
@@ -131,6 +134,11 @@ class Piece:
             elif kind == "obs" and decode(trait.state, ";")[0] not in ("null", ""):
                 name = trait.field(5, "?")
         return name
+
+
+def conceals(kind: str, state: str) -> bool:
+    """Whether a trait masks its piece or makes it invisible."""
+    return kind in ("obs", "hide") and state.partition(";")[0] not in ("null", "")
 
 
 def trait_properties(traits: Sequence[Trait]) -> dict[str, str]:

@@ -2,26 +2,56 @@ from pathlib import Path
 
 import click
 
+_FILE = click.Path(dir_okay=False, path_type=Path)
+
 
 @click.command("audit")
 @click.argument("logs", metavar="LOG...", nargs=-1, required=True, type=click.Path(path_type=Path))
 @click.option("--game", help="A game's name or folder. A bundled game is found from the log itself.")
+@click.option("--module", type=_FILE, help="The .vmod that was played on, which holds its game.")
+@click.option("--policy", type=_FILE, help="A TOML file with the event's policy and your rulings.")
+@click.option("--reveal", is_flag=True, help="Show hidden counters though the game is not over.")
 @click.option(
-    "--module", type=click.Path(path_type=Path), help="The .vmod that was played on, which holds its game."
+    "--format",
+    "form",
+    type=click.Choice(["text", "json", "csv", "html"], case_sensitive=False),
+    help="By default text, or what the name of --output ends in.",
 )
-@click.option("--format", "form", type=click.Choice(["text", "json"]), default="text", show_default=True)
-def command(logs: tuple[Path, ...], game: str | None, module: Path | None, form: str) -> None:
-    """Judge a VASSAL log or a typed record, and cite the rule for each foul.
+@click.option("--output", type=_FILE, help="Write the report to this file.")
+def command(
+    logs: tuple[Path, ...],
+    game: str | None,
+    module: Path | None,
+    policy: Path | None,
+    reveal: bool,
+    form: str | None,
+    output: Path | None,
+) -> None:
+    """Judge one game, and cite the rule for each foul.
+
+    Give its VASSAL logs as files, folders or ZIP archives, in any order, or give a typed record. Logs of a
+    module with no rules here still get the checks of their order, undos and dice.
 
     Exits 1 if anything is illegal, and 2 if the audit could not be completed.
 
-    Example: hexreferee audit turn-3.vlog
+    Example: hexreferee audit smith-v-jones.zip --output report.html
     """
-    import msgspec
+    from enforcement.audit import examine
+    from enforcement.reports.formats import encoded, write_audit
 
-    from enforcement.audit import audit
-    from enforcement.reports.text import as_text
+    audit, transcript = examine(logs, game, module, policy=policy, reveal=reveal)
+    form = form or (output.suffix.lower().lstrip(".") if output else "text")
+    if form == "html":
+        from hexreferee.reporting import report_page, write_report
 
-    result = audit(logs, game, module)
-    click.echo(msgspec.json.encode(result) if form == "json" else as_text(result))
-    raise SystemExit(result.exit_status)
+        if output:
+            write_report(audit, transcript, output)
+        else:
+            click.echo(report_page(audit, transcript))
+    elif output:
+        write_audit(audit, form, output)
+    else:
+        click.echo(encoded(audit, form), nl=False)
+    if output:
+        click.echo(f"Wrote {output}", err=True)
+    raise SystemExit(audit.exit_status)

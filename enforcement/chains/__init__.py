@@ -1,0 +1,1 @@
+"""A game as a chain of logs, in any module."""

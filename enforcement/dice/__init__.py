@@ -1,0 +1,1 @@
+"""Finds rolls in logs, and says how they fell."""
