@@ -10,11 +10,12 @@ from typing import NamedTuple
 from PIL import Image, ImageChops, ImageDraw
 
 from exporter.archive.collection import Collection, Item, Location
-from exporter.archive.pages import check_page_path, inline, write_page
+from exporter.archive.pages import inline, write_page
 from exporter.archive.pictures import flattened
 from exporter.art.supplied import decode
 from gamecore.catalogue import checksum
 from gamecore.errors import InputError
+from gamecore.pages import check_page_path
 
 KINDS = ("changed", "added", "removed", "renamed", "saved again", "described anew")
 _DETAILS = ("counter", "face", "artist", "source", "licence")

@@ -6,9 +6,10 @@ from typing import NamedTuple
 
 from exporter.archive.collection import Collection, Location
 from exporter.archive.faces import pair_backs
-from exporter.archive.pages import check_page_path, inline, write_page
+from exporter.archive.pages import inline, write_page
 from exporter.art.supplied import decode
 from gamecore.catalogue import Record
+from gamecore.pages import check_page_path
 
 _SIDE = 240
 
