@@ -1,5 +1,6 @@
 """Puts a module together."""
 
+from collections import Counter as Tally
 from collections.abc import Iterable
 
 from lxml import etree
@@ -74,9 +75,8 @@ def _add_basics(root: Element, game: Game) -> None:
 
 def _add_setups(root: Element, pieces: Pieces) -> dict[str, bytes]:
     setups = {}
-    for scenario in pieces.game.scenarios.values() or [None]:
-        name = (scenario.spec.name or scenario.id) if scenario else "New game"
-        file = f"setups/{scenario.id if scenario else 'new'}.vsav"
+    for scenario in pieces.game.scenarios.values():
+        name, file = scenario.spec.name or scenario.id, f"setups/{scenario.id}.vsav"
         add(root, "PredefinedSetup", name=plain(name), file=file, useFile=True, isMenu=False)
         save = Save.of_scenario(pieces, scenario)
         setups[file] = save.write(save.snapshot())
@@ -84,11 +84,12 @@ def _add_setups(root: Element, pieces: Pieces) -> dict[str, bytes]:
 
 
 def _add_palettes(root: Element, pieces: Pieces, images: Images) -> None:
-    """Players take what no scenario sets up. The rest is listed unseen, for VASSAL's Refresh Counters."""
-    game = pieces.game
-    placed = {at.counter for scenario in game.scenarios.values() for at in scenario.placements}
-    offered = [it for it in game.counters.values() if it.unlimited or it.id not in placed]
-    unseen = [it for it in game.counters.values() if not it.unlimited and it.id in placed]
+    """Players take what any scenario leaves out. The rest is listed unseen, for VASSAL's Refresh Counters."""
+    counters, scenarios = pieces.game.counters.values(), pieces.game.scenarios.values()
+    placed = Tally(at.counter for scenario in scenarios for at in scenario.placements)
+    offered = [it for it in counters if it.unlimited or not placed[it.id]]
+    offered += [it for it in counters if not it.unlimited and 0 < placed[it.id] < len(scenarios)]
+    unseen = [it for it in counters if not it.unlimited and placed[it.id] == len(scenarios)]
     if offered:
         tooltip, icon = "Markers and spare counters", images.icon("markers")
         _add_slots(
