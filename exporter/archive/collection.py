@@ -20,7 +20,7 @@ from gamecore.parallel import map_parallel
 from gamecore.vassal.container import MAX_UNPACKED_BYTES, check_size
 from gamecore.vassal.extensions import ExtendedModule, extensions_beside
 from gamecore.vassal.image_uses import ImageUse, image_uses, unused_images
-from gamecore.vassal.modulefile import is_unpacked_module
+from gamecore.vassal.modulefile import LITTER, is_unpacked_module
 
 Result = TypeVar("Result")
 Location = str | PathLike[str]
@@ -30,7 +30,6 @@ USES_COLUMNS = ("name", "game", "module", "place")
 PROOF_FOLDER, PROOF_ENDING = "proof", "-proof.jpg"
 
 _MODULE_EXTENSIONS = (".vmod", ".vmdx", ".mod", ".mdx", ".ext")
-_LITTER = re.compile(r"(^|/)(\.DS_Store|Thumbs\.db|desktop\.ini|\._[^/]*|__MACOSX/.*)$", re.IGNORECASE)
 _SIGNATURES = (b"\x89PNG", b"\xff\xd8\xff", b"GIF8", b"II*\0", b"MM\0*", b"<svg")
 
 
@@ -127,7 +126,7 @@ class Collection:
             if not inside and entry in holder.packed and not holder.packed[entry].file_size:
                 continue  # The game data in our own modules has empty files in the place of its pictures.
             label = f"{holder.name}, {entry}"
-            if _LITTER.search(entry):
+            if LITTER.search(entry):
                 self.notes.append(f"{label}: passed over, as it is a system's file and not a picture")
                 continue
             if page := holder.legacy_names.get(entry):
@@ -164,10 +163,10 @@ class Collection:
                 name = path.relative_to(top).as_posix()
                 if path.absolute() in taken or (folder.name == PROOF_FOLDER and name.endswith(PROOF_ENDING)):
                     continue
-                if path.suffix.lower() in _MODULE_EXTENSIONS and not _LITTER.search(name):
+                if path.suffix.lower() in _MODULE_EXTENSIONS and not LITTER.search(name):
                     self._found_module(path)
                     taken.update(extensions_beside(path))
-                elif not _LITTER.search(name) and _is_picture(path):
+                elif not LITTER.search(name) and _is_picture(path):
                     loose.append(_loose(path, name, found_in))
                 else:
                     self.notes.append(f"{path}: passed over, as it is not a picture")

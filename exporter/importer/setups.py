@@ -18,6 +18,7 @@ from gamecore.vassal.grid import Unsupported, flag
 from gamecore.vassal.locations import start_point
 from gamecore.vassal.logfile import read_steps
 from gamecore.vassal.modulefile import class_name
+from gamecore.vassal.setups import predefined_setups
 from gamecore.vassal.table import Table
 
 
@@ -71,10 +72,7 @@ class SetupReader:
 
     def saves(self) -> Iterator[Setup]:
         module = self.draft.module
-        for element in module.root.iter("VASSAL.build.module.PredefinedSetup"):
-            name, file = element.get("name", ""), element.get("file", "")
-            if flag(element, "isMenu") or not flag(element, "useFile", "true") or not file:
-                continue
+        for name, _, file in predefined_setups(module):
             table = Table()
             try:
                 for step in read_steps(SavedGame(module.read(file), file)):

@@ -21,6 +21,16 @@ _COMPONENT_ROLES: dict[str, Role] = {"Board": "board", "Chart": "chart", "Specia
 _SHAPE_IMAGE = re.compile(r"[;,]n([^,]+)|;d[^N]*N (.+)")
 _FIELD = re.compile(r'[^;,\t|"=\\]+')
 _MAX_MARKER_DEPTH = 20
+_ENGINE_IMAGES = """
+    black.jpg camera.gif chart.gif chess_clock.png connect.gif counter.gif die.gif disconnect.gif Edit16.gif
+    getMessages.gif globe_selected.gif globe_unselected.gif Help16.gif inventory.gif keyCommand.gif
+    lockedRoom.gif map.gif mm-extension-active.png mm-extension-inactive.png mm-file.png
+    mm-gamefolder-closed.png mm-gamefolder-open.png mm-module.png moved.gif notes.gif overview.gif
+    playerAway.gif playerLooking.gif postMessage.gif recenter.gif Save16.gif SaveAs16.gif Splash.gif
+    Splash.png status.gif StepForward16.gif thread.gif Undo16.gif unmoved.gif VASSAL-256x256.png zoom.png
+    zoomIn.gif zoomIn.png zoomOut.gif zoomOut.png
+"""
+_ENGINE_PATHS = {f"images/{name}" for name in _ENGINE_IMAGES.split()}
 
 
 class TraitImage(NamedTuple):
@@ -111,6 +121,14 @@ def image_uses(module: ModuleFile, definitions: Definitions | None = None) -> It
             *path, name = component_path(element) or ("",)
             entry = module.image_entry(image)
             yield ImageUse(image, entry, role, name or class_name(element), tuple(path), element)
+
+
+def is_missing(module: ModuleFile, image: str) -> bool:
+    """Whether neither the module nor the engine has a picture. Web addresses and expressions may be found."""
+    if module.image_entry(image) or image.startswith("/icons/") or re.search(r"[${]|^(https?|data):", image):
+        return False
+    path = image[1:] if image.startswith("/") else f"images/{image}"
+    return not {path, f"{path}.gif"} & _ENGINE_PATHS
 
 
 def unused_images(module: ModuleFile, uses: Iterable[ImageUse]) -> list[str]:

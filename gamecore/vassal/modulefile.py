@@ -1,6 +1,7 @@
 """A VASSAL module or extension: a .vmod, .vmdx or old .mod archive, or the same unpacked in a folder."""
 
 import io
+import re
 import unicodedata
 import zipfile
 from collections.abc import Iterator
@@ -23,6 +24,8 @@ from gamecore.vassal.container import (
 )
 
 MAX_BUILD_FILE_BYTES = 128 * 2**20
+LITTER = re.compile(r"(^|/)(\.DS_Store|Thumbs\.db|desktop\.ini|\._[^/]*|__MACOSX/.*)$", re.IGNORECASE)
+"""Files that operating systems leave in folders."""
 _BUILD_FILES = ("buildFile.xml", "buildFile")
 _UTF8_FLAG = 0x800
 _CODE_PAGES = ("cp1252", "cp850", "cp1250", "cp852", "cp1251", "cp866", "cp932", "cp949", "gbk", "mac_roman")
@@ -59,7 +62,7 @@ class ModuleFile:
         else:
             with archive_errors(self.name):
                 self._archive = zipfile.ZipFile(io.BytesIO(source) if isinstance(source, bytes) else source)
-        infos = self._archive.infolist() if self._archive else []
+        infos = self.directory = self._archive.infolist() if self._archive else []
         self.packed = {info.filename: info for info in infos}
         """The ZIP directory, by entry."""
         self.entries = dict.fromkeys(self.packed or self._files).keys()
@@ -139,10 +142,10 @@ class ModuleFile:
         if entry is None:
             return None
         with self.open(entry) as file:
-            return _svg_size(file) if entry.lower().endswith(".svg") else _bitmap_size(file)
+            return _svg_size(file) if entry.lower().endswith(".svg") else bitmap_size(file)
 
 
-def _bitmap_size(file: IO[bytes]) -> tuple[int, int] | None:
+def bitmap_size(file: IO[bytes]) -> tuple[int, int] | None:
     from PIL import Image
 
     # Image.open refuses big maps as too large to decode, but nothing is decoded here.
