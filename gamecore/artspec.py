@@ -118,6 +118,8 @@ class MapImage(Style, kw_only=True):
     """From one column to the next."""
     dy: Spacing = 104
     """From one row to the next."""
+    scale: Annotated[float, Meta(ge=0.1, le=1)] = 1
+    """Shrinks the picture, and with it the grid and the set-ups."""
 
 
 class ArtSpec(Style, kw_only=True):

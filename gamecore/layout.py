@@ -95,7 +95,7 @@ class Layout:
         """The picture is stretched a little, if need be, so that its hexes lie on whole pixels."""
         image = self.game.spec.art.map
         across, down = self._turned(image.dx, image.dy)
-        self.dx, self.dy = round(across), 2 * round(down / 2)
+        self.dx, self.dy = round(across * image.scale), 2 * round(down * image.scale / 2)
         wider, taller = self._turned(self.dx / across, self.dy / down)
         self.x0, self.y0 = map(round, self._turned(image.x0 * wider, image.y0 * taller))
         frame = Rect(0, 0, round(image.width * wider), round(image.height * taller))
