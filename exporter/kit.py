@@ -106,13 +106,16 @@ class Kit:
         return self.art.custom(draw_tracks, self.track_sheet)
 
     def cover(self, size: int) -> Picture:
+        return self.art.part(self.map, self.cover_area(), size, "png")
+
+    def cover_area(self) -> Rect:
         """A square of the map, around the middle of the first scenario's counters."""
         frame, places = self.layout.frame, (at.place for at in self.setups[0].scenario.placements)
         points = [self.layout.centre(place) for place in places if not isinstance(place, str)]
         side = min(frame.width, frame.height, 10 * self.layout.dy)
         x, y = (median_low(axis) - side // 2 for axis in zip(*points or [frame.centre], strict=True))
         x, y = max(frame.x, min(x, frame.right - side)), max(frame.y, min(y, frame.bottom - side))
-        return self.art.part(self.map, Rect(x, y, side, side), size, "png")
+        return Rect(x, y, side, side)
 
 
 def tiles(picture: Picture, longest: int) -> list[Rect]:

@@ -2,6 +2,7 @@
 
 import io
 import zipfile
+from collections.abc import Container
 from os import PathLike
 from pathlib import Path
 
@@ -50,6 +51,10 @@ def game_entries(game: Game) -> dict[str, bytes]:
                     files[form] = folder.read(form)
         entries |= {f"{_ROOT}/{at}/{name}": files[name] for name in sorted(files)}
     return entries | {f"{_ROOT}/licences/{name}": text for name, text in licences(game).items()}
+
+
+def holds_game(entries: Container[str]) -> bool:
+    return f"{_ROOT}/0/{GAME_FILE}" in entries
 
 
 def game_in_module(path: str | PathLike[str]) -> Game:
