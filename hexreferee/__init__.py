@@ -23,6 +23,7 @@ if TYPE_CHECKING:
     from gamecore.errors import InputError as InputError
     from gamecore.loader import check_game as check_game
     from gamecore.loader import load_game as load_game
+    from hexreferee.reporting import tournament as tournament
 
 _HOMES = {
     "InputError": "gamecore.errors",
@@ -42,6 +43,7 @@ _HOMES = {
     "simulate": "enforcement.simulator",
     "slice_scan": "exporter.archive.slicing.cutting",
     "survey_art": "exporter.archive.survey",
+    "tournament": "hexreferee.reporting",
     "verify_archive": "exporter.archive.store",
     "write_gallery": "exporter.archive.gallery",
 }

@@ -111,18 +111,22 @@ def _dice(rolls: Sequence[LoggedRoll], game: Game | None) -> dict[str, _Die]:
 
 def _tally(player: str, die: _Die, values: list[int]) -> Tally:
     counts = [values.count(die.lowest + face) for face in range(die.faces)]
-    mean, expected, p = sum(values) / len(values), die.lowest + (die.faces - 1) / 2, fairness(counts)
-    name = f"d{die.faces}" + " (assumed)" * die.assumed
+    return tally_of(player, f"d{die.faces}" + " (assumed)" * die.assumed, die.lowest, counts)
+
+
+def tally_of(player: str, name: str, lowest: int, counts: list[int]) -> Tally:
+    dice, expected, p = sum(counts), lowest + (len(counts) - 1) / 2, fairness(counts)
+    mean = sum(face * count for face, count in enumerate(counts, lowest)) / dice
     sentence = (
-        f"{player} rolled {len(values)} {name}, averaging {mean:.2f} where fair dice average {expected:g}. "
+        f"{player} rolled {dice} {name}, averaging {mean:.2f} where fair dice average {expected:g}. "
         f"{as_evidence(p)}"
     )
     return Tally(
         player=player,
         die=name,
-        lowest=die.lowest,
+        lowest=lowest,
         counts=counts,
-        dice=len(values),
+        dice=dice,
         mean=round(mean, 3),
         expected=expected,
         p=p,
