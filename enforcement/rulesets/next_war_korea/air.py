@@ -161,7 +161,7 @@ def uses_its_own_bases(referee: Referee, action: Action) -> Fault | None:
     on_a_mission = isinstance(action, Rebasing) and isinstance(end, int)
     if "air" not in unit.words or on_a_mission or referee.state.is_grave(end) or end == "spares":
         return None
-    bases = ("carrier-air",) if unit.label == "J-15" else BASES[_service(unit)]
+    bases = ("carrier-air",) if text(unit, "model") == "J-15" else BASES[_service(unit)]
     if end in bases:
         return None
     if end in REFUGES.get(unit.faction, ()):
@@ -281,8 +281,8 @@ def is_marked_flown(referee: Referee, readiness: Readiness) -> Fault | None:
     if state.turn == 1 and (share := GROUNDED.get(theatre.scenario)):
         caught = [it for it in based if it.faction == "rok" or theatre.scenario == "strategic-surprise"]
         caught = [it for it in caught if state.places[it] != "guam-air"]
-        idle = Tally(it.label for it in caught if not air.is_ready(it))
-        for model, count in Tally(it.label for it in caught).items():
+        idle = Tally(text(it, "model") for it in caught if not air.is_ready(it))
+        for model, count in Tally(text(it, "model") for it in caught).items():
             if idle[model] < (due := math.ceil(count * share)):
                 return Fault(
                     f"{due} of the {count} {model} units should be marked Flown", sections=(theatre.section,)

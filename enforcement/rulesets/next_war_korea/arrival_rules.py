@@ -29,7 +29,13 @@ if TYPE_CHECKING:
 PORT_LIMIT, BUSAN_LIMIT = 2, 6
 NEAR_DAEGU = 2
 KOREAS = ("dprk", "rok")
-SWAPPED_AIRCRAFT = {"F-35C": "f-35c", "F-35A": "rok-f-35", "AH-64": "rok-ah-64", "J-15": "prc-carriers"}
+OPTIONAL_AIRCRAFT = {
+    "F-35C": ("f-35c", "15.2"),
+    "F-35A": ("rok-f-35", "15.3"),
+    "AH-64": ("rok-ah-64", "15.4"),
+    "J-15": ("prc-carriers", "15.13"),
+}
+"""Each one's option and section."""
 
 rules = Rules()
 
@@ -59,15 +65,11 @@ def needs_its_option(referee: Referee, arrival: Arrival) -> Fault | None:
     """An optional aircraft comes in only under its optional rule."""
     if "optional" not in arrival.unit.words:
         return None
-    if not (option := SWAPPED_AIRCRAFT.get(arrival.unit.label)):
+    if (model := text(arrival.unit, "model")) not in OPTIONAL_AIRCRAFT:
         return Fault("no rule of the booklet brings this optional unit in", "unverifiable", ("18.1.7",))
-    marker = referee.game.counters[f"option-{option}"]
-    sections = (marker.origins["name"].source,)
-    return (
-        None
-        if referee[Theatre].uses(option)
-        else Fault(f"“{marker.label}” is not in force", sections=sections)
-    )
+    option, section = OPTIONAL_AIRCRAFT[model]
+    unchosen = Fault("its optional rule is not in force", sections=(section,))
+    return None if referee[Theatre].uses(option) else unchosen
 
 
 def level_needed(unit: Counter) -> int:

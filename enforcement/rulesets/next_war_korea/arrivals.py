@@ -72,7 +72,7 @@ class Arrivals(Procedure):
     def is_waiting(self, counter: Counter) -> bool:
         return self.state.places.get(counter, SPARES) in self.waiting_boxes
 
-    def read(self, event: Move) -> Sequence[Action] | None:
+    def read(self, event: Move) -> Sequence[Entering] | None:
         state, actions = self.state, []
         setting_up = "setup" in state.phase.does
         for counter in map(self.game.counters.__getitem__, event.units):
@@ -147,8 +147,9 @@ class Arrivals(Procedure):
     def peers(self, counter: Counter) -> list[Counter]:
         """The counters that may stand in for one another, being drawn at random or alike (3.5, 15.14)."""
         if "ratings" in counter.values:
-            kind = counter.label, counter.faction, counter.tags
-            return [it for it in self.planned if it.label == kind[0] and (it.faction, it.tags) == kind[1:]]
+            kind = counter.faction, counter.tags, text(counter, "model")
+            alike = (it for it in self.theatre.of_type[counter.type] if it in self.planned)
+            return [it for it in alike if (it.faction, it.tags, text(it, "model")) == kind]
         if self.theatre.uses("random-bcts"):
             drawn = [
                 it for it in self.planned if "us-army" in it.words and text(it, "packet") in RANDOM_PACKETS

@@ -1,12 +1,12 @@
 """Plays the game for `simulate`: the ground war, with its set-up, tunnels and reinforcements."""
 
 from collections.abc import Iterable, Sequence
-from functools import partial
 
 from enforcement.events import Declaration, Move, StatusChange, StepChange, ValueChange
 from enforcement.mechanics.battle import Attack
 from enforcement.mechanics.odds import Odds
 from enforcement.mechanics.results import owed
+from enforcement.rulesets.next_war_korea import fouls
 from enforcement.rulesets.next_war_korea.air import BASES, GROUNDED, AirWar
 from enforcement.rulesets.next_war_korea.arrival_rules import setup_area
 from enforcement.rulesets.next_war_korea.arrivals import CUPS, Arrivals
@@ -101,6 +101,13 @@ class NextWarPlayer(Player):
     def theatre(self) -> Theatre:
         return self.referee[Theatre]
 
+    def is_hopeless(self) -> bool:
+        return fouls.is_hopeless(self.table)
+
+    def misbehave(self) -> None:
+        if self.table.wants() and not fouls.try_one(self.table):
+            super().misbehave()
+
     def play_phase(self) -> None:
         table, phase = self.table, self.state.phase
         if phase.id == "first-setup" and not self.referee[Arrivals].rushed:
@@ -159,12 +166,7 @@ class NextWarPlayer(Player):
             hexes = list(members(state.enemies(side) & sites.of["border"]))
             for tunnel in self.theatre.of_type["tunnel"]:
                 if hexes and state.places.get(tunnel) == "markers":
-                    if self.table.wants("tunnel.place"):
-                        self.table.plant(
-                            partial(self.table.push, Move((tunnel.id,), self.game.grid.hexes["N2922"]))
-                        )
-                    else:
-                        self.table.push(Move((tunnel.id,), self.random.choice(hexes)))
+                    self.table.push(Move((tunnel.id,), self.random.choice(hexes)))
         for unit in self.movers(side) if self.theatre.scenario == "incheon-again" else ():
             if isinstance(self.state.places[unit], str) and self.state.places[unit] != "spares":
                 self.table.push(Declaration("transport", (unit.id,), "amphibious"))
@@ -236,8 +238,3 @@ class NextWarPlayer(Player):
             if due:
                 lost = [grave] if box in CUPS and (grave := self.game.box_for(counter, "dead")) else []
                 self._bring(counter, [*self._places_for(counter), *lost])
-            elif table.wants("arrival.turn", "arrival.draw", "arrival.level") and (
-                box in CUPS or box.endswith("reinforcements")
-            ):
-                for place in self._places_for(counter)[:1]:
-                    table.plant(partial(table.push, Move((counter.id,), place)))
