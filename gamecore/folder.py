@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import re
 import tomllib
+import unicodedata
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -20,12 +21,12 @@ if TYPE_CHECKING:
 
 BUNDLED = Path(__file__).parents[1] / "source_data"
 GAME_FILE = "game.toml"
-WORKBOOKS = (".xlsx", ".ods")
-SHEET_SUFFIXES = (".csv", *WORKBOOKS)
+SHEET_SUFFIXES = (".csv", ".xlsx", ".ods")
 JSON_SCHEMAS = Path(__file__).with_name("schemas")
 MOST_LAYERS = 16
 MOST_TEXT_BYTES = 32 * 2**20
 MOST_FILE_BYTES = 512 * 2**20
+_WORD_PROCESSED = re.compile("[\\u00a0\\u2018\\u2019\\u201c\\u201d]")
 _LEADS_OUT = re.compile(r"^/|(^|/)\.\.(/|$)|[\\:]")
 
 
@@ -35,6 +36,7 @@ class Folder:
 
     root: Path | zipfile.Path
     _paths: dict[str, Path | zipfile.Path] = field(default_factory=dict, init=False, repr=False)
+    _listings: dict[str, list[str]] = field(default_factory=dict, init=False, repr=False)
 
     def _path(self, name: str) -> Path | zipfile.Path:
         """Joining is slow, and a game may have thousands of pictures."""
@@ -50,8 +52,15 @@ class Folder:
         return not _LEADS_OUT.search(name) and self._path(name).is_file()
 
     def forms(self, name: str) -> list[str]:
-        """The files that stand for a name. A sheet may be CSV, xlsx or ods, whichever the name says."""
-        return [form for form in _forms(name) if self.has(form)]
+        """The files that stand for a name. A sheet may be CSV, xlsx or ods, named in any letter case."""
+        if not name.lower().endswith(SHEET_SUFFIXES) or _LEADS_OUT.search(name):
+            return [name] * self.has(name)
+        inner, slash, _ = name.rpartition("/")
+        folder = self._path(inner + slash)
+        if inner not in self._listings:
+            self._listings[inner] = sorted(it.name for it in folder.iterdir()) if folder.is_dir() else []
+        files = (inner + slash + file for file in self._listings[inner])
+        return [file for file in files if _stem(file) == _stem(name) and self.has(file)]
 
     def read(self, name: str, limit: int = MOST_FILE_BYTES) -> bytes:
         with self._path(name).open("rb") as file:
@@ -78,12 +87,16 @@ class Folder:
     def replaces(self, name: str) -> bool:
         """Whether its copy of a file takes the place of the extended game's."""
         names = self.settings.get("replaces")
-        return isinstance(names, list) and any(form in names for form in _forms(name))
+        return isinstance(names, list) and any(_stem(str(it)) == _stem(name) for it in names)
 
 
-def _forms(name: str) -> list[str]:
-    stem, dot, suffix = name.rpartition(".")
-    return [stem + it for it in SHEET_SUFFIXES] if dot + suffix in SHEET_SUFFIXES else [name]
+def _stem(name: str) -> str:
+    """What all the names of one sheet have in common."""
+    return name.lower().rpartition(".")[0] + "." if name.lower().endswith(SHEET_SUFFIXES) else name
+
+
+def is_workbook(name: str) -> bool:
+    return name.lower().endswith(SHEET_SUFFIXES[1:])
 
 
 def decode_text(content: bytes, file: str) -> str:
@@ -100,6 +113,11 @@ def parse_toml(text: str, file: str) -> dict[str, Any]:
         return tomllib.loads(text)
     except tomllib.TOMLDecodeError as error:
         cause, _, place = str(error).partition(" (at ")
+        line = re.match(r"line (\d+)", place)
+        if odd := line and _WORD_PROCESSED.search(text.split("\n")[int(line[1]) - 1]):
+            cause += (
+                f"; the line has a {unicodedata.name(odd[0]).lower()}, so retype it in a plain text editor"
+            )
         raise InputError(file, f"not valid TOML: {cause}", place.rstrip(")")) from None
     except RecursionError:
         raise InputError(file, "not valid TOML: the values nest too deeply") from None

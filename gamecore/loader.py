@@ -6,6 +6,7 @@
 """
 
 import re
+import unicodedata
 from collections.abc import Collection, Iterable
 from os import PathLike
 
@@ -31,6 +32,7 @@ _DATE = re.compile(
     r"[0-9]{4}-[0-9]{2}-[0-9]{2}|[0-9]{1,2}[./][0-9]{1,2}[./][0-9]{4}"
     r"|[0-9]{1,2}(-|\. )(Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)"
 )
+_DASHES = str.maketrans("\u2013\u2014\u2212", "---")
 _YES, _NO = ("yes", "y", "true", "x", "1"), ("no", "n", "false", "0", "")
 
 
@@ -63,6 +65,11 @@ def check_game(game: str | PathLike[str]) -> list[DataFault]:
             return [DataFault(error.file, int(line[1]), error.cause)]
         raise
     return []
+
+
+def _word(text: str) -> str:
+    """As a selector names it."""
+    return "-".join(unicodedata.normalize("NFKC", text).lower().split())
 
 
 class _Loader:
@@ -215,8 +222,8 @@ class _Loader:
             kind=kind,
             faction=faction,
             side=sides.get(faction, ""),
-            type=row["type"].lower().replace(" ", "-"),
-            size=row["size"].lower().replace(" ", "-"),
+            type=_word(row["type"]),
+            size=_word(row["size"]),
             label=row["label"],
             steps=steps,
             tags=tuple(row.words("tags")),
@@ -245,17 +252,29 @@ class _Loader:
         key, name = spec.rows.lower(), f"tables/{id}.csv"
         combat = self.spec.rules.combat
         method = combat.method if combat and id in (combat.table, *combat.other_tables) else ""
+        codes = {code.lower(): code for code in combat.results} if combat and method else {}
+
+        def identify(row: Row) -> str:
+            """Also undoes what typing and spreadsheets do to rolls and results."""
+            row.cells[key] = re.sub(r"(?<=[0-9])\.0+$", "", row[key]) if method else row[key]
+            for column, cell in row.cells.items() if method else ():
+                row.cells[column] = codes.get(cell.lower(), cell.translate(_DASHES))
+            return row[key].lower()
+
         sheet = Sheet(
             self.layers,
             name,
             self.faults,
             keys=(key,),
             columns=None,
+            identify=identify,
             default_origin=spec.origin,
             restore=lambda headings: typed_headings(headings, method),
         )
         if not sheet.found:
             self.faults.add(self.settings.spot("tables", id), f"the table has no file; add {name}")
+        elif not sheet.rows:
+            self.faults.add(sheet.top, "the table has no rows; add them below the headings")
         rows, columns = sheet.rows.values(), sheet.headings
         self.undated(sheet.top, columns.values())
         for row in rows:

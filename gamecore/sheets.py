@@ -9,7 +9,7 @@ from pathlib import PurePosixPath
 
 from gamecore.errors import InputError
 from gamecore.faults import Faults, Spot
-from gamecore.folder import MOST_TEXT_BYTES, WORKBOOKS, Folder, Layers
+from gamecore.folder import MOST_TEXT_BYTES, Folder, Layers, is_workbook
 from gamecore.origin import STAND_IN, Origin, parse_origin
 
 SEPARATORS = ",;\t|"
@@ -83,7 +83,7 @@ def sheet_text(folder: Folder, name: str, first_heading: str) -> str:
     file = folder.label(form)
     if others:
         raise InputError(file, f"{others[0]} is there too; keep one, and move the other out of the folder")
-    if not form.endswith(WORKBOOKS):
+    if not is_workbook(form):
         return folder.text(form)
     from gamecore.workbooks import worksheets
 
@@ -103,7 +103,8 @@ def sheet_text(folder: Folder, name: str, first_heading: str) -> str:
 
 
 def column_name(heading: str) -> str:
-    return heading.lower().replace(" origin", "_origin")
+    name = heading.lower().replace(" origin", "_origin")
+    return "notes" if name in ("remarks", "comments") else name
 
 
 class Sheet:
@@ -137,6 +138,7 @@ class Sheet:
         """The heading row."""
         self.found = False
         self._restore = restore
+        self._all_keys = columns is not None and not columns
         self._unsourced = {*unsourced, "remove"}
         for folder in layers.holding(name):
             self.file = folder.label(folder.forms(name)[0])
@@ -182,7 +184,7 @@ class Sheet:
         known = {*self.keys, *(columns or ()), "origin", "remove", "notes"}
         for text in self._restore(typed):
             heading = column_name(text)
-            if heading and heading in headings:
+            if heading in headings and heading not in ("", "notes"):
                 self.faults.add(spot, f"two columns are headed {text!r}; rename or delete one")
             elif heading and heading.removesuffix("_origin") not in known:
                 if columns is not None:
@@ -203,7 +205,8 @@ class Sheet:
         stated = {name[:-7]: cells.pop(name) for name in list(cells) if name.endswith("_origin")}
         problems = {}
         for column in cells:
-            if column not in self._unsourced and not (base and column in self.keys):
+            only_names_it = base and column in self.keys and not self._all_keys
+            if column not in self._unsourced and not only_names_it:
                 try:
                     row.origins[column] = parse_origin(stated.get(column, usual))
                 except ValueError as error:

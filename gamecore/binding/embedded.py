@@ -8,7 +8,7 @@ from pathlib import Path
 
 from gamecore.credits import CREDITS, licences
 from gamecore.errors import InputError
-from gamecore.folder import GAME_FILE, MOST_LAYERS, WORKBOOKS, Folder, Layers
+from gamecore.folder import GAME_FILE, MOST_LAYERS, Folder, Layers, is_workbook
 from gamecore.loader import load_game
 from gamecore.model import Game
 from gamecore.sheets import sheet_text
@@ -45,7 +45,7 @@ def game_entries(game: Game) -> dict[str, bytes]:
         files |= {name: folder.read(name) for name in _FILES if folder.has(name)}
         for name, heading in sheets.items():
             for form in folder.forms(name):
-                if form.endswith(WORKBOOKS):
+                if is_workbook(form):
                     files[f"{form.rpartition('.')[0]}.csv"] = sheet_text(folder, name, heading).encode()
                 else:
                     files[form] = folder.read(form)
