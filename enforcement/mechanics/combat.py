@@ -190,9 +190,8 @@ class Combat(Procedure):
         for battle in reversed(self.battles):
             if unit in battle.starts and (battle is last or self.owes(battle, unit.side)):
                 return None if unit in self.declared and not self.owes(battle, unit.side) else battle
-        return (
-            last if last and not last.closed and (self.owes(last, unit.side) or not last.readings) else None
-        )
+        unchecked = last and not last.readings and unit not in self.declared
+        return last if last and not last.closed and (unchecked or self.owes(last, unit.side)) else None
 
     def owes(self, battle: Battle, side: str) -> bool:
         """Whether a side has yet to take all of a battle's result."""
