@@ -72,5 +72,10 @@ RULESET = Ruleset(
         *special_forces.rules,
     ],
     waives=["zoc.movement", "move.mode", "combat.once"],
+    rests_on={
+        "move.allowance": ("counters",),
+        "supply.movement": ("counters",),
+        "combat.advance": ("map", "counters", "table"),
+    },
     player="enforcement.rulesets.drive_on_pyongyang.player:PyongyangPlayer",
 )

@@ -100,7 +100,7 @@ def pla_goes_first(referee: Referee, action: Action) -> str | None:
     return None
 
 
-@rules.add("echelon.eligible", on=Action, sections="13.1 13.2 13.4 5.4 16.1 16.2")
+@rules.add("echelon.eligible", on=Action, sections="13.1 13.2 13.4")
 def is_in_echelon(referee: Referee, action: Action) -> str | None:
     """Until Pyongyang falls, armor that has neither moved nor attacked this turn may move and then
     attack in the echelon phase.
@@ -114,7 +114,7 @@ def is_in_echelon(referee: Referee, action: Action) -> str | None:
         return "the North Korean Meltdown bars the echelon phase"
     types = ("armor", "mechanized") if events.active("doctrine") else ("armor",)
     if others := [unit for unit in action.units if unit.type not in types]:
-        return f"only {' and '.join(types)} units act in the echelon phase, not {names(others)}"
+        return f"only {' and '.join(types)} units act in the echelon phase, not {others[0].type} units"
     spent = turn.attacked.union(
         turn.moved, *(battle.attackers for battle in referee[Combat].fought() if isinstance(action, March))
     )
