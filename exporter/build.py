@@ -12,6 +12,7 @@ from typing import Unpack
 
 from exporter.art import Art
 from exporter.options import Choices, Options
+from exporter.staleness import Stale, stale_files
 from gamecore.errors import InputError
 from gamecore.faults import suggestion
 from gamecore.files import write_atomically
@@ -32,6 +33,12 @@ def find_target(name: str) -> Target:
     return target
 
 
+def make_files(game: Game, art: Art, targets: Iterable[str] | str, options: Options) -> dict[str, bytes]:
+    """Each file's content, by its name within the output folder."""
+    makers = [find_target(name) for name in ([targets] if isinstance(targets, str) else targets)]
+    return {name: content for make in makers for name, content in make(game, art, options).items()}
+
+
 def build(
     game: Game | str | PathLike[str],
     out: str | PathLike[str] = "build",
@@ -42,17 +49,36 @@ def build(
 
     The choices are `base_url`, `paper` and `counter_mm`. If any target fails, no package is replaced.
     """
-    makers = [find_target(name) for name in ([targets] if isinstance(targets, str) else targets)]
-    game = game if isinstance(game, Game) else load_game(game)
-    folder = Path(out)
-    options = Options(out=folder, **choices)
+    game, folder = game if isinstance(game, Game) else load_game(game), Path(out)
     with Art(game, folder / ART_CACHE) as art:
-        files = {
-            folder / name: content for make in makers for name, content in make(game, art, options).items()
-        }
-    for path, content in files.items():
-        write_atomically(path, content)
-    return list(files)
+        files = make_files(game, art, targets, Options(out=folder, **choices))
+    for name, content in files.items():
+        write_atomically(folder / name, content)
+    return [folder / name for name in files]
+
+
+def check_build(
+    game: Game | str | PathLike[str],
+    out: str | PathLike[str] = "build",
+    targets: Iterable[str] | str = "vassal",
+    **choices: Unpack[Choices],
+) -> list[Stale]:
+    """The files in `out` that `build` would change or add. Writes nothing."""
+    game, folder = game if isinstance(game, Game) else load_game(game), Path(out)
+    files = make_files(game, Art(game, folder / ART_CACHE), targets, Options(out=folder, **choices))
+    return stale_files(folder, files)
+
+
+def load_all(games: Iterable[str]) -> list[Game]:
+    """Games that can share an output folder."""
+    loaded: dict[str, tuple[str, Game]] = {}
+    for name in dict.fromkeys(games):
+        game = load_game(name)
+        if game.id in loaded:
+            clash = f"it has the id {game.id!r}, like {loaded[game.id][0]}, so one would replace the other"
+            raise InputError(name, f"{clash}; give it an id of its own in game.toml")
+        loaded[game.id] = name, game
+    return [game for _, game in loaded.values()]
 
 
 def build_all(
@@ -62,13 +88,6 @@ def build_all(
     **choices: Unpack[Choices],
 ) -> Iterable[Path]:
     """Checks every game before it builds any. Yields each package, which is a file or a folder."""
-    loaded: dict[str, tuple[str, Game]] = {}
-    for name in dict.fromkeys(games):
-        game = load_game(name)
-        if game.id in loaded:
-            clash = f"it has the id {game.id!r}, like {loaded[game.id][0]}, so one would replace the other"
-            raise InputError(name, f"{clash}; give it an id of its own in game.toml")
-        loaded[game.id] = name, game
-    for _, game in loaded.values():
+    for game in load_all(games):
         files = build(game, out, targets, **choices)
         yield from dict.fromkeys(Path(out, file.relative_to(out).parts[0]) for file in files)

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 import msgspec
 
-from exporter.importer.draft import Draft, Ids, counted, one_line, toml_table
+from exporter.importer.draft import Draft, Ids, one_line, toml_table
 from exporter.importer.lattice import Lattice
 from exporter.importer.numbering import Fit, fit_grid
 from exporter.importer.surfaces import Window, is_measured
@@ -16,6 +16,7 @@ from gamecore.foreign.binding import PLACE_COLUMNS
 from gamecore.foreign.places import DEAD, HEXES, Area, board_label
 from gamecore.foreign.schema import MapBinding
 from gamecore.hexgrid import Grid, Hex
+from gamecore.phrases import counted
 from gamecore.schema import Box, GridSpec
 from gamecore.vassal.grid import Outline, Unsupported
 from gamecore.vassal.locations import start_point

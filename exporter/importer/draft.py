@@ -34,10 +34,6 @@ def slug(text: str) -> str:
     return "-".join(re.findall(r"[a-z0-9]+", plain.lower()))[:_LONGEST_ID].rstrip("-")
 
 
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 'es' if noun.endswith('x') else 's'}"
-
-
 class Ids:
     """Makes distinct ids from names. Each can also name a file on any system."""
 

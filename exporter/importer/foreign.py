@@ -8,7 +8,7 @@ from exporter.importer import bundled, new_game
 from exporter.importer.board import Boxes, HexMap, read_areas, read_hex_map, write_hexes
 from exporter.importer.clock import Clock, read_tracker, write_clock, write_tracks
 from exporter.importer.counters import Unit, read_units, write_piece_binding
-from exporter.importer.draft import Draft, Ids, counted, one_line, toml_table
+from exporter.importer.draft import Draft, Ids, one_line, toml_table
 from exporter.importer.setups import SetupReader, write_setups
 from exporter.importer.surfaces import Window, read_windows
 from gamecore.folder import GAME_FILE
@@ -16,6 +16,7 @@ from gamecore.foreign import BINDING_FILE
 from gamecore.foreign.places import Places
 from gamecore.foreign.schema import BindingSpec
 from gamecore.model import Game
+from gamecore.phrases import counted
 from gamecore.schema import FORMAT
 from gamecore.settings import ART_FILE
 from gamecore.vassal.definitions import Definitions

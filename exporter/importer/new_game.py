@@ -5,9 +5,10 @@ from collections import Counter as Tally
 
 from exporter.importer.clock import Clock
 from exporter.importer.counters import Unit, art_of, names_side
-from exporter.importer.draft import Draft, Ids, counted, one_line, slug, toml_table
+from exporter.importer.draft import Draft, Ids, one_line, slug, toml_table
 from gamecore.amounts import number
 from gamecore.foreign import UNKNOWN_TERRAIN
+from gamecore.phrases import counted
 
 MOST_VALUES = 30
 MOVEMENT = "movement"

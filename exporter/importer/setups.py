@@ -4,7 +4,7 @@ from collections.abc import Container, Iterator
 from typing import NamedTuple
 
 from exporter.importer.counters import Unit, copy_of, unit_of
-from exporter.importer.draft import Draft, Ids, counted, one_line, toml_table
+from exporter.importer.draft import Draft, Ids, one_line, toml_table
 from exporter.importer.surfaces import Window
 from gamecore.errors import InputError
 from gamecore.foreign.pieces import Look, PieceIndex
@@ -12,6 +12,7 @@ from gamecore.foreign.places import DEAD, Places
 from gamecore.foreign.schema import BindingSpec
 from gamecore.hexgrid import Grid, Hex
 from gamecore.model import Place
+from gamecore.phrases import counted
 from gamecore.vassal.container import SavedGame
 from gamecore.vassal.definitions import Expansion
 from gamecore.vassal.grid import Unsupported, flag

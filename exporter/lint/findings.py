@@ -6,10 +6,10 @@ from itertools import groupby
 from typing import Literal
 
 from gamecore.errors import printable
+from gamecore.phrases import counted, some
 
 Severity = Literal["error", "warning"]
 
-MOST_PLACES = 3
 MOST_OF_A_CHECK = 20
 
 CHECKS: dict[str, Severity] = {
@@ -56,17 +56,6 @@ class Fault:
 
 def fault(check: str, subject: str, message: str, places: Iterable[str] = ()) -> Fault:
     return Fault(check, CHECKS[check], subject, message, tuple(dict.fromkeys(places)))
-
-
-def some(names: Iterable[str], separator: str = ", ") -> str:
-    """The first few, and how many more there are."""
-    names = list(dict.fromkeys(names))
-    more = len(names) - MOST_PLACES
-    return separator.join(names[:MOST_PLACES]) + (f" and {more:,} more" if more > 0 else "")
-
-
-def counted(number: int, thing: str) -> str:
-    return f"{number:,} {thing}{'s' * (number != 1)}"
 
 
 @dataclass(frozen=True)

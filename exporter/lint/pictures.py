@@ -84,7 +84,9 @@ def _bitmap_faults(name: str, content: bytes) -> Iterator[Fault]:
     decoded = 4 * width * height >> 20
     tiler = int(1.66 * decoded + 150)  # As in the engine's TilingHandler.
     if decoded > LARGE_MIB:
-        size = f"{width:,} x {height:,} pixels take {decoded:,} MiB, and {tiler:,} MiB while VASSAL tiles them"
+        size = (
+            f"{width:,} x {height:,} pixels take {decoded:,} MiB, and {tiler:,} MiB while VASSAL tiles them"
+        )
         if tiler > MOST_TILER_MIB:
             yield fault("huge-image", name, f"{size}, more than it may have with 4 GiB; scale it down")
         else:

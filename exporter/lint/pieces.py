@@ -3,7 +3,8 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 
-from exporter.lint.findings import Fault, counted, fault
+from exporter.lint.findings import Fault, fault
+from gamecore.phrases import counted
 from gamecore.vassal.definitions import Definition, Definitions, read_traits
 from gamecore.vassal.modulefile import ModuleFile, class_name
 

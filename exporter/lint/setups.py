@@ -1,8 +1,9 @@
 """Predefined set-ups that are missing, broken or older than their module."""
 
-from exporter.lint.findings import Fault, counted, fault, some
+from exporter.lint.findings import Fault, fault
 from exporter.lint.pieces import gpid_owners
 from gamecore.errors import InputError
+from gamecore.phrases import counted, some
 from gamecore.vassal.container import Metadata, SavedGame
 from gamecore.vassal.definitions import Definitions
 from gamecore.vassal.image_uses import is_missing, trait_images
@@ -64,9 +65,8 @@ class Setups:
         name_of = self._locations.map_name
         boards = {it.get("mapName"): {b.get("name") for b in boards_of(it)} for it in self._locations.maps}
         used = (name_of(piece.place[0]) for piece in table.pieces.values() if piece.place[0])
-        if lost := [name for name in used if name not in boards]:
-            cause = f"it has {counted(len(lost), 'piece')} on maps that the module lacks: {some(lost)}"
-            self._add("broken-setup", setup, cause)
+        if lost := dict.fromkeys(name for name in used if name not in boards):
+            self._add("broken-setup", setup, f"it has pieces on maps that the module lacks: {some(lost)}")
         for map, places in table.boards.items():
             # A map with no boards of its own has code that fetches them.
             known = boards.get(name_of(map))

@@ -39,11 +39,16 @@ class Images:
                 self._keep(pieces.face_image(counter, losses), art.face(counter, losses))
             if all_pieces.menus.has_back(counter):
                 self._keep(pieces.back_image(counter), art.back(counter))
-        for role, (text, colour) in _ROLE_BADGES.items():
-            badge = art.badge(text, colour, 0)
-            self._keep(ROLE_IMAGES[role], _framed(badge, colour) if role < ROLES else badge)
+        tracked = [all_pieces[id] for id, counter in game.counters.items() if not counter.unlimited]
+        if any(ROLE_IMAGES[TARGET] in piece.type for piece in tracked):
+            for role, (text, colour) in _ROLE_BADGES.items():
+                badge = art.badge(text, colour, 0)
+                self._keep(ROLE_IMAGES[role], _framed(badge, colour) if role < ROLES else badge)
+        borne = {status for piece in tracked for status in piece.statuses}
         self._keep(pieces.MOVED_IMAGE, art.badge("Moved", _MOVED_COLOUR, 1))
         for at, (id, status) in enumerate(game.spec.statuses.items()):
+            if id not in borne:
+                continue
             style = game.spec.art.statuses.get(id, StatusStyle())
             text = style.label or status.name or id
             colour = style.colour or _STATUS_COLOURS[at % len(_STATUS_COLOURS)]
