@@ -6,7 +6,7 @@ from typing import NamedTuple
 from enforcement.ground import Costs, ground_of
 from enforcement.rulesets.dragon_hermit_kingdom.terms import COMMUNIST, FREE_WORLD
 from gamecore.hexgrid import Hex, HexSet, hex_set
-from gamecore.model import Game
+from gamecore.model import Counter, Game
 
 WATERSIDES = frozenset({"inlet", "sea"})
 FACTORY, SPECIAL_TARGET = "factory", "special target"
@@ -27,6 +27,7 @@ class Chart:
     def __init__(self, game: Game) -> None:
         self.game, board, ground = game, game.board, ground_of(game)
         self.land = ground.land
+        self._surroundings: dict[tuple[HexSet, int], HexSet] = {}
         self.sea = hex_set(board.terrain) & ~self.land
         self.ports, self.airbases = self._having("port"), self._having("airbase")
         self.cities = self._having("city") | self.ports
@@ -47,12 +48,22 @@ class Chart:
             if id == "special-target" or id.startswith("factory-")
         ]
         self.sea_lanes = SeaLanes(self, ground.scale)
+        self.rosters: dict[tuple[str, str], list[Counter]] = {}
+        """The counters of each side that answer to each word."""
+        for counter in game.counters.values():
+            for word in counter.words:
+                self.rosters.setdefault((counter.side, word), []).append(counter)
 
     def _having(self, feature: str) -> HexSet:
         return hex_set(hex for hex, ids in self.game.board.features.items() if feature in ids)
 
     def around(self, hexes: HexSet, reach: int = 1) -> HexSet:
         """These hexes, and all within reach of them."""
+        if (hexes, reach) not in self._surroundings:
+            self._surroundings[hexes, reach] = self._widen(hexes, reach)
+        return self._surroundings[hexes, reach]
+
+    def _widen(self, hexes: HexSet, reach: int) -> HexSet:
         grid = self.game.grid
         for _ in range(min(reach, grid.spec.columns + grid.spec.rows)):
             inner = hexes

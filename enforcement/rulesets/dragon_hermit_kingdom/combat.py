@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import product
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from enforcement.events import Declaration, Move, Roll, StepChange
 from enforcement.mechanics.battle import Attack, Battle, Reading, Shift
@@ -77,6 +77,11 @@ class Battles(Combat):
         finally:
             self.declared = declared
 
+    def apply(self, action: Any) -> None:
+        super().apply(action)
+        if isinstance(action, Attack) and self.state.mid_phase and len(self.history) == 1:
+            self.battles[-1].doubt = "support may have been given to this battle before the log began"
+
     def attack(self, attack: Attack) -> Attack:
         return self.referee[Support].supported(attack, self._helpers)
 
@@ -114,9 +119,12 @@ class Percentages(Odds):
         return (half,) if status is Supplied.NO else (full, half) if status is Supplied.PERHAPS else (full,)
 
     def defence(self, attack: Attack) -> list[Number]:
-        counts = self.state.option("retreated-units-defend")
-        earlier = () if counts else [unit for it in self.referee[Combat].fought() for unit in it.defenders]
-        return totals(self.strength(unit, "defence") for unit in attack.opponents if unit not in earlier)
+        """A unit that has retreated into the hex adds nothing; after an unclear battle it only may have."""
+        battles = () if self.state.option("retreated-units-defend") else self.referee[Combat].fought()
+        beaten = {unit for battle in battles for unit in battle.defenders}
+        moved = {unit for battle in battles for unit in battle.ends}
+        fresh = (unit for unit in attack.opponents if unit not in beaten)
+        return totals((*self.strength(unit, "defence"), *[0] * (unit in moved)) for unit in fresh)
 
     def shifts(self, attack: Attack, conditions: frozenset[str]) -> Iterable[Shift]:
         """The best terrain counts alone. A river counts if any attacker crosses it, except by the border

@@ -72,7 +72,7 @@ class Debts(Part):
         return debt
 
     def reduction(self, unit: Counter, *, from_the_air: bool = False) -> list[Way]:
-        """The ways to take a hit. A ship's missile sinks with it, and in an air strike so does its aircraft."""
+        """The ways to take a hit. A ship sinks with its missile and, in an air strike, its aircraft."""
         if unit.type != SHIP:
             return [{unit: 1}]
         cargo = [self._cargo(unit, word) for word in (ASM, "carrier-based")[: 1 + from_the_air]]

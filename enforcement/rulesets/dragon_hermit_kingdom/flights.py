@@ -10,6 +10,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from enforcement.events import Event, Move
+from enforcement.mechanics.movement import Movement
 from enforcement.rules import Action, Fault, Rules
 from enforcement.rulesets.dragon_hermit_kingdom.part import Part
 from enforcement.rulesets.dragon_hermit_kingdom.reinforcements import Delivery
@@ -171,6 +172,8 @@ class Flights(Part):
 
     def _unberthed(self) -> list[Counter]:
         """Carrier aircraft that stayed where they were when their ship left or sank."""
+        if not self.referee[Movement].marches and "strike" not in self.state.phase.does:
+            return []
         carried = (
             unit for side in FOE for unit in self.roster(side, "carrier-based") if self.state.hex_of(unit)
         )

@@ -12,7 +12,7 @@ from enforcement.events import StatusChange
 from enforcement.mechanics.movement import March, Movement, Unmarch
 from enforcement.rules import Action, Fault, Rules
 from enforcement.rulesets.dragon_hermit_kingdom.part import Part
-from enforcement.rulesets.dragon_hermit_kingdom.terms import FOE, LAND, is_amphibious
+from enforcement.rulesets.dragon_hermit_kingdom.terms import AMPHIBIOUS, FOE, LAND, is_amphibious
 from enforcement.rulesets.dragon_hermit_kingdom.territory import by_sea
 from enforcement.wording import names
 from gamecore.model import Counter
@@ -99,7 +99,13 @@ class Landings(Part):
         return unmarked and unit in self.referee[Movement].marches and not self.bar(unit)
 
     def end_phase(self) -> None:
-        for unit in [unit for side in FOE for unit in self.roster(side, LAND) if unit in self.state.lifted]:
+        for unit in [
+            it
+            for side in FOE
+            for kind in AMPHIBIOUS
+            for it in self.roster(side, kind)
+            if it in self.state.lifted
+        ]:
             if not self.state.hex_of(unit):
                 self.sailed.discard(unit)
                 self.state.lift(unit, False)

@@ -162,11 +162,8 @@ class Missiles(Part):
         if not ended:
             return
         for unit, action in (self.launches | self.fired).items():
-            if (
-                unit not in self._earlier
-                and not action.fouled
-                and not (unit in self.fired and self.loses_soon([unit]))
-            ):
+            gone = unit in self.fired and (not self.state.steps(unit) or self.loses_soon([unit]))
+            if unit not in self._earlier and not action.fouled and not gone:
                 yield Unfired(event=action.event, units=(unit,), side=unit.side, fired=unit in self.fired)
         for unit, action in self.carried.items():
             if (
@@ -185,6 +182,7 @@ class Missiles(Part):
                 )
 
     def end_phase(self) -> None:
+        self.fired = {unit: strike for unit, strike in self.fired.items() if self.state.steps(unit)}
         self._adrift = set(self._unshipped())
 
 

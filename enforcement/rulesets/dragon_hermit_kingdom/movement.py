@@ -14,7 +14,7 @@ from enforcement.mechanics.paths import Paths, search
 from enforcement.mechanics.supply import Supplied
 from enforcement.rules import Action, Fault, Rules
 from enforcement.rulesets.dragon_hermit_kingdom.landings import Landings
-from enforcement.rulesets.dragon_hermit_kingdom.part import Part
+from enforcement.rulesets.dragon_hermit_kingdom.part import MID_PHASE, Part
 from enforcement.rulesets.dragon_hermit_kingdom.reinforcements import Reinforcements
 from enforcement.rulesets.dragon_hermit_kingdom.terms import FOE, LAND, MISSILE, SAM, SHIP, is_amphibious
 from enforcement.rulesets.dragon_hermit_kingdom.territory import by_sea
@@ -66,6 +66,8 @@ class Marches(Part, Movement):
             sailing_only = "move" not in self.state.phase.does and self.state.phase.side == unit.side
             if not march.route or (sailing_only and "sail" in self.state.phase.does):
                 march = self.as_voyage(march) or march
+        if self.state.mid_phase and "attack" in self.state.phase.does:
+            march.doubt = MID_PHASE
         if by_sea(march) and march.activity:
             march.activity = "move" if isinstance(march.places[0], str) else "sail"
         return march
@@ -79,7 +81,8 @@ class Marches(Part, Movement):
         at_sea = isinstance(end, int) and self.chart.sea >> end & 1
         if isinstance(start, int) and not self.chart.coast >> start & 1:
             return None
-        if at_sea or (route and unit not in self.referee[Landings].landed):
+        landings = self.referee[Landings]
+        if at_sea or (route and (unit not in landings.landed or unit in landings.presumed)):
             return replace(march, legs=legs, paces=paces, route=route, supplied=Supplied.LINE)
         return None
 

@@ -14,8 +14,7 @@ from enforcement.rulesets.dragon_hermit_kingdom.missiles import Missiles
 from enforcement.rulesets.dragon_hermit_kingdom.part import Part
 from enforcement.rulesets.dragon_hermit_kingdom.terms import AIR, FOE, LAND, MISSILE, SAM
 from enforcement.rulesets.dragon_hermit_kingdom.territory import Territory, by_sea
-from gamecore.hexgrid import Hex
-from gamecore.model import Counter
+from gamecore.model import Counter, Place
 
 if TYPE_CHECKING:
     from enforcement.referee import Referee
@@ -75,17 +74,17 @@ class Overruns(Part):
                 yield spared
 
     def _survivors(self) -> Iterable[Spared]:
-        entered: dict[Hex, Counter] = {}
+        entered: dict[Place, Counter] = {}
         for unit in self._movers:
             march = self.referee[Movement].marches.get(unit)
             stops = march.places[1:] if march and not by_sea(march) else ()
             ashore = unit not in self.state.lifted or self.referee[Landings].seems_to_land(unit)
             here = (self.state.places.get(unit),) if ashore else ()
             entered |= {hex: unit for hex in (*stops, *here) if isinstance(hex, int)}
-        found: dict[Hex, list[Counter]] = {}
+        found: dict[Place, list[Counter]] = {}
         for side in {FOE[unit.side] for unit in entered.values()}:
             for unit in (*self.roster(side, AIR), *self.roster(side, MISSILE), *self.roster(side, SAM)):
-                hex = self.state.hex_of(unit)
+                hex = self.state.places.get(unit)
                 if (
                     hex in entered
                     and entered[hex].side != side
@@ -100,10 +99,8 @@ class Overruns(Part):
             )
 
     def end_phase(self) -> None:
-        self._caught = {
-            *filter(self.state.hex_of, self._caught),
-            *(it for spared in self._survivors() for it in spared.units),
-        }
+        survivors = (unit for spared in self._survivors() for unit in spared.units)
+        self._caught = {*filter(self.state.hex_of, self._caught), *survivors}
 
 
 @rules.add("move.overrun", on=Spared, sections="9.2 16.1 16.6")

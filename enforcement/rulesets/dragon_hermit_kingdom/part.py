@@ -10,7 +10,7 @@ from enforcement.events import Event, Move, Roll, StepChange
 from enforcement.mechanics.setup import UNFINISHED
 from enforcement.rules import Action, Procedure
 from enforcement.rulesets.dragon_hermit_kingdom.chart import chart_of
-from enforcement.rulesets.dragon_hermit_kingdom.terms import ASM, SAM, SHIP, is_amphibious
+from enforcement.rulesets.dragon_hermit_kingdom.terms import AMPHIBIOUS, ASM, SAM, SHIP
 from gamecore.hexgrid import Hex, HexSet, hex_set
 from gamecore.model import Counter, Place
 
@@ -27,7 +27,6 @@ class Part(Procedure):
     def __init__(self, referee: Referee) -> None:
         super().__init__(referee)
         self.chart = chart_of(self.game)
-        self._rosters: dict[tuple[str, str], list[Counter]] = {}
 
     def drag(self, event: Move, unit: Counter, start: Place, end: Place) -> Action | None:
         """What a counter's drag amounts to, if this part knows. Changes nothing."""
@@ -43,12 +42,7 @@ class Part(Procedure):
 
     def roster(self, side: str, word: str) -> list[Counter]:
         """A side's counters of one type or tag, wherever they are."""
-        if (side, word) not in self._rosters:
-            counters = self.game.counters.values()
-            self._rosters[side, word] = [
-                unit for unit in counters if unit.side == side and word in unit.words
-            ]
-        return self._rosters[side, word]
+        return self.chart.rosters.get((side, word), [])
 
     def at(self, place: Place | None, side: str, word: str) -> list[Counter]:
         places = self.state.places
@@ -69,7 +63,7 @@ class Part(Procedure):
     def fleet(self, side: str) -> list[Counter]:
         """The ships and the land units afloat that are on the map."""
         lifted, hex_of = self.state.lifted, self.state.hex_of
-        embarked = (unit for unit in self.roster(side, "land") if unit in lifted and is_amphibious(unit))
+        embarked = [unit for kind in AMPHIBIOUS for unit in self.roster(side, kind) if unit in lifted]
         return [unit for unit in (*self.roster(side, SHIP), *embarked) if hex_of(unit)]
 
     def fleet_at(self, place: Place | None, side: str) -> list[Counter]:

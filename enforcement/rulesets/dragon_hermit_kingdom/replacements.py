@@ -122,7 +122,7 @@ def may_be_rebuilt(referee: Referee, action: Rebuilding) -> str | Fault | None:
     unit, state = action.units[0], referee.state
     if unit.type == ARTILLERY:
         return Fault("artillery is never rebuilt", sections=("18.4",))
-    if action.revived and (unit in referee[Commandos].lost or state.places[unit] == "out-of-play"):
+    if action.revived and unit in referee[Commandos].lost:
         return Fault("it was eliminated for good", sections=("17.5",))
     if action.revived or not (hex := state.hex_of(unit)) or unit in state.lifted:
         return None

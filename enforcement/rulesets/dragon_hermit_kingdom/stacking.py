@@ -10,7 +10,7 @@ from enforcement.mechanics.stacking import Overstacks
 from enforcement.rules import Action, Fault, Rules
 from enforcement.rulesets.dragon_hermit_kingdom.flights import Flights
 from enforcement.rulesets.dragon_hermit_kingdom.part import Part
-from enforcement.rulesets.dragon_hermit_kingdom.terms import AIR, FOE, MISSILE, MOST_AIRCRAFT, SAM
+from enforcement.rulesets.dragon_hermit_kingdom.terms import AIR, MISSILE, MOST_AIRCRAFT, SAM
 from enforcement.rulesets.dragon_hermit_kingdom.territory import Territory
 from gamecore.hexgrid import Hex
 from gamecore.model import Counter
@@ -39,12 +39,15 @@ class Stacks(Part, Overstacks):
 
     def __init__(self, referee: Referee) -> None:
         super().__init__(referee)
-        self._reported: set[frozenset[Counter]] = set()
+
+        self._fliers: dict[Counter, None] = {}
+        """The aircraft that have moved in this turn."""
 
     def begin_phase(self) -> None:
         self._arrivals: dict[Counter, Event] = {}
         if "administer" in self.state.phase.does:
-            self._arrivals = {unit: self.referee.event for side in FOE for unit in self.roster(side, AIR)}
+            self._arrivals = dict.fromkeys(self._fliers, self.referee.event)
+            self._fliers = {}
 
     def element(self, unit: Counter) -> str:
         if AIR in unit.tags:
@@ -105,7 +108,7 @@ class Stacks(Part, Overstacks):
         }
         for (hex, side, element), (unit, event) in latest.items():
             units, limit = self.crowd(hex, side, element)
-            if len(units) <= limit or frozenset(units) in self._reported or self.loses_soon(units):
+            if len(units) <= limit or self.loses_soon(units):
                 continue
             if not self.referee.has_fouled(unit):
                 doubt = self.doubt(ended) if element == BASED or not ended else ""
@@ -120,7 +123,7 @@ class Stacks(Part, Overstacks):
                 )
 
     def end_phase(self) -> None:
-        self._reported.update(frozenset(crowd.units) for crowd in self.review(True))
+        self._fliers.update((unit, None) for unit in self.referee[Flights].sorties)
 
 
 @rules.add("stacking.limit", on=Crowd, sections="6.0 6.1 6.3 6.4 6.5")

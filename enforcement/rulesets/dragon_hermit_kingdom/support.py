@@ -7,7 +7,7 @@ from itertools import product
 from typing import TYPE_CHECKING, NamedTuple
 
 from enforcement.events import Declaration
-from enforcement.mechanics.battle import Attack, Shift
+from enforcement.mechanics.battle import Attack, Shift, Unclear
 from enforcement.mechanics.movement import March
 from enforcement.rules import Action, Rules
 from enforcement.rulesets.dragon_hermit_kingdom.air_combat import AirCombat, AirLosses
@@ -17,6 +17,7 @@ from enforcement.rulesets.dragon_hermit_kingdom.flights import Flights
 from enforcement.rulesets.dragon_hermit_kingdom.part import Part
 from enforcement.rulesets.dragon_hermit_kingdom.terms import (
     AIR,
+    COMMUNIST,
     FOE,
     HELICOPTER,
     LAND,
@@ -58,7 +59,7 @@ class Offer(Action):
 
 class Support(Part):
     reads = (Declaration,)
-    watches = (Offer, SupportedAttack)
+    watches = (Offer, SupportedAttack, Unclear)
 
     def __init__(self, referee: Referee) -> None:
         super().__init__(referee)
@@ -128,12 +129,15 @@ class Support(Part):
             for columns, factors in sums
         ]
 
-    def apply(self, action: Offer | SupportedAttack) -> None:
+    def apply(self, action: Offer | SupportedAttack | Unclear) -> None:
         if isinstance(action, Offer):
             self.offered += action.units
             return
         self.offered = []
-        self.referee[Cyberwar].spend(action.side)
+        self.referee[Cyberwar].spend(action.side or COMMUNIST)
+        if isinstance(action, Unclear):
+            self.referee[AirCombat].unsure.update(self.referee[Flights].sorties)
+            return
         aircraft = {
             side: [unit for unit in units if AIR in unit.tags] for side, units in action.supporters.items()
         }

@@ -49,7 +49,7 @@ class Table(Procedure):
         counters = [self.game.counters[id] for id in ids]
         actions, combat = list[Action](), self.referee[Combat]
         troops = [unit for unit in counters if LAND in unit.tags and unit not in self.state.lifted]
-        fighting = troops and (combat.battles or self._could_be_battle(event, troops[0]))
+        fighting = troops and self._could_be_battle(event, troops[0])
         if fighting and (tolls := combat.read(_only(event, troops))) is not None:
             actions, counters = [*tolls], [unit for unit in counters if unit not in troops]
         unexplained = []
@@ -63,10 +63,11 @@ class Table(Procedure):
         return sorted(actions, key=lambda action: not action.activity)
 
     def _could_be_battle(self, event: Move | StepChange, unit: Counter) -> bool:
-        """Before any battle, an elimination is rather the late remedy for overstacking."""
-        return "attack" in self.state.phase.does and not (
-            self._loses(event) and self.referee[Stacks].loss(event, unit)
-        )
+        """A loss is rather the result of a later roll, or the late remedy for overstacking."""
+        battles, losing = self.referee[Combat].battles, self._loses(event)
+        if "attack" not in self.state.phase.does:
+            return bool(battles) and not (losing and self.referee[Debts].loss(event, unit))
+        return bool(battles) or not (losing and self.referee[Stacks].loss(event, unit))
 
     def _loses(self, event: Move | StepChange) -> bool:
         if isinstance(event, Move):

@@ -12,13 +12,14 @@ LAND, AIR, MISSILE = "land", "air", "missile"
 """Tags. The rest are types."""
 SHIP, SAM, ASM, HELICOPTER, ARTILLERY = "flotilla", "sam", "asm", "helicopter", "artillery"
 SPECIAL_FORCES, CYBERWAR = "special-forces", "cyberwar"
+AMPHIBIOUS = ("marine", SPECIAL_FORCES)
 MOST_AIRCRAFT = 2
 """Of one side, on a base or over a target."""
 GUNS_FALL_SILENT = 5
 
 
 def is_amphibious(unit: Counter) -> bool:
-    return unit.type in ("marine", SPECIAL_FORCES)
+    return unit.type in AMPHIBIOUS
 
 
 def can_strike(unit: Counter) -> bool:

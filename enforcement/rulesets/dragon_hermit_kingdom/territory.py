@@ -30,6 +30,7 @@ class Territory(Control):
         """The hexes whose control matters."""
         if not self.state.start.has_past:
             self.at_start = {side: ~chart.home[foe] for side, foe in FOE.items()}
+        self._occupied: dict[str, HexSet] = {}
         self.end_phase()
 
     def apply(self, action: March | Unmarch) -> None:
@@ -47,6 +48,9 @@ class Territory(Control):
 
     def end_phase(self) -> None:
         """A path that might have crossed a base did not, if the aircraft there have survived."""
+        if not self.history and self._occupied == self.state.occupied:
+            return
+        self._occupied = dict(self.state.occupied)
         held = {side: self.possible(side, self.places) for side in FOE}
         if contested := held[COMMUNIST] & held[FREE_WORLD] & self.chart.airbases:
             for unit, hex in self.state.places.items():
