@@ -7,7 +7,7 @@ from typing import NamedTuple
 from exporter.art.styles import DERIVED, STAND_IN, Look, Styles, origin_mark
 from gamecore.amounts import PROHIBITED, amount_for
 from gamecore.combat_table import result
-from gamecore.model import Game
+from gamecore.model import Game, Placement
 from gamecore.origin import parse_origin
 from gamecore.schema import Amount, Amounts, Feature, Hexside, Sourced, Terrain
 
@@ -54,6 +54,7 @@ def _page(id: str, title: str, blocks: list[Block], *notes: str) -> Page:
 def chart_pages(game: Game, styles: Styles) -> list[Page]:
     writer = _Writer(game, styles)
     pages = [writer.terrain(), *map(writer.table, game.tables), writer.sequence(), writer.movement()]
+    pages.append(writer.arrivals())
     return [page for page in pages if page.blocks]
 
 
@@ -137,7 +138,7 @@ class _Writer:
 
         tints = tuple(tuple(map(tint, cells)) for cells in table.rows.values())
         block = Block([spec.rows.capitalize(), *table.columns], rows, tints=tints)
-        reserved = id in ("terrain", "sequence", "movement")
+        reserved = id in ("terrain", "sequence", "movement", "arrivals")
         return _page(f"{id}-table" if reserved else id, spec.name or id, [block], spec.note)
 
     def sequence(self) -> Page:
@@ -200,6 +201,20 @@ class _Writer:
             ]
             blocks.append(Block([dice.name or dice.sets, "Roll"], rows))
         return _page("movement", "Movement and Stacking", blocks)
+
+    def arrivals(self) -> Page:
+        """Only for a game whose scenarios agree on when each counter arrives."""
+        schedule: dict[str, Placement] = {}
+        for at in (at for scenario in self.game.scenarios.values() for at in scenario.placements):
+            if schedule.setdefault(at.counter, at).arrives != at.arrives:
+                return _page("arrivals", "", [])
+        names: dict[tuple[int, str], list[str]] = {}
+        for at in schedule.values():
+            counter = self.game.counters[at.counter]
+            names.setdefault((at.arrives, counter.side), []).append(counter.name + origin_mark(at.origin))
+        sides, turns = list(self.spec.sides), sorted({turn for turn, _ in names} - {0})
+        rows = [[str(turn), *(", ".join(names.get((turn, side), "-")) for side in sides)] for turn in turns]
+        return _page("arrivals", "Arrivals", [Block(["Turn", *map(self.who, sides)], rows)])
 
     def amounts(self, amounts: Amounts, mark: str) -> list[list[str]]:
         choices = amounts if isinstance(amounts, dict) else {"all": amounts}
