@@ -300,8 +300,9 @@ def _check_combat_table(game: Game, combat: CombatRules, sheet: Sheet, table: Ta
                 faults.unknown(row.spot, "result", cell, [*combat.results, "1/2", "-"])
 
 
-def check_stacks(game: Game, scenario: Scenario, spots: dict[str, Spot], faults: Faults) -> None:
-    stacking = Stacking(game)
+def check_stacks(
+    game: Game, stacking: Stacking, scenario: Scenario, spots: dict[str, Spot], faults: Faults
+) -> None:
     stacks: dict[int, list[Counter]] = defaultdict(list)
     for placement in scenario.placements:
         unit, hex = game.counters[placement.counter], placement.place

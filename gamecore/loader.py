@@ -24,6 +24,7 @@ from gamecore.origin import STAND_IN
 from gamecore.schema import FORMAT
 from gamecore.settings import Settings
 from gamecore.sheets import Row, Sheet
+from gamecore.stacking import Stacking
 
 MOST_STEPS = 50
 _ID = re.compile(r"[a-z0-9][a-z0-9_.-]*")
@@ -84,16 +85,19 @@ class _Loader:
         self.settings = Settings(layers, self.faults)
         self.spec = self.settings.spec
         self.grid = Grid(self.spec.grid)
+        self._setups: dict[str, Sheet] = {}
+        """Scenarios share files."""
 
     def game(self) -> Game:
         game = Game(self.spec, self.board(), self.counters(), {}, {}, self.sections(), self.layers)
         sound = check_settings(game, self.settings)
         table_rows = {id: self.table(game, id) for id in self.spec.tables}
         check_tables(game, self.settings, table_rows)
+        stacking = Stacking(game) if sound else None
         for id in self.spec.scenarios:
             spots = self.scenario(game, id)
-            if sound:
-                check_stacks(game, game.scenarios[id], spots, self.faults)
+            if stacking:
+                check_stacks(game, stacking, game.scenarios[id], spots, self.faults)
         return game
 
     def hex(self, spot: Spot, name: str) -> Hex | None:
@@ -294,7 +298,9 @@ class _Loader:
         spec, spots, placements = self.spec.scenarios[id], dict[str, Spot](), []
         for name in spec.setup:
             columns = ("place", "losses", "arrives")
-            sheet = Sheet(self.layers, f"scenarios/{name}", self.faults, keys=("counter",), columns=columns)
+            sheet = self._setups[name] = self._setups.get(name) or Sheet(
+                self.layers, f"scenarios/{name}", self.faults, keys=("counter",), columns=columns
+            )
             if not sheet.found:
                 self.faults.add(self.settings.spot("scenarios", id, "setup"), f"scenarios/{name} is missing")
             for row in sheet.rows.values():

@@ -4,8 +4,11 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
+from msgspec.structs import replace
+
 from enforcement.mechanics.control import Control
 from enforcement.mechanics.movement import March, Unmarch
+from enforcement.mechanics.movement_rules import ordinary
 from enforcement.rulesets.drive_on_pyongyang.terms import COALITION, NORTH, is_airmobile, theatre_of
 from gamecore.hexgrid import HexSet, hex_set
 
@@ -83,7 +86,10 @@ class Cities(Control):
             flown = is_airmobile(unit) or (action.route and not action.route.cost)
             certain = hex_set(stops[-1:] if flown else stops)
             others = self.theatre.cities & ~self.held[unit.side] & ~certain
-            self._visit(unit, unit.side, certain, 0 if flown else self.passed(action, others))
+            # Road mode is barred from the enemy's cities, unless they lie in ruins.
+            open_to_roads = action.legs and others & ~action.legs[-1].zoc
+            march = action if open_to_roads else replace(action, paces=ordinary(action))
+            self._visit(unit, unit.side, certain, 0 if flown else self.passed(march, others))
 
     def _visit(self, key: object, side: str, certain: HexSet, possible: HexSet) -> None:
         if (certain | possible) & self.theatre.cities:

@@ -35,15 +35,25 @@ class Withdrawals(Retreats):
         super().__init__(referee)
         self.theatre = theatre_of(self.game)
 
+    def begin_phase(self) -> None:
+        self._ways: dict[object, set[Way]] = {}
+
     def ways(
         self, battle: Battle, units: Sequence[Counter], length: int, moved: Mapping[Counter, Place]
     ) -> set[Way]:
         """For units that keep together, once these others have `moved`."""
-        return {
-            Way(end, len(rings) <= length)
-            for rings in self.rings(battle, units, length, moved)
-            for end in rings[-1]
-        }
+        key = (
+            battle,
+            length,
+            *units,
+            None,
+            *moved.items(),
+            *map(self.state.hex_of, self.referee[Lines].markers),
+        )
+        if key not in self._ways:
+            every = self.rings(battle, units, length, moved)
+            self._ways[key] = {Way(end, len(rings) <= length) for rings in every for end in rings[-1]}
+        return self._ways[key]
 
     def rings(
         self, battle: Battle, units: Sequence[Counter], length: int, moved: Mapping[Counter, Place]

@@ -39,7 +39,7 @@ class Lines(Supply):
         super().__init__(referee)
         self.theatre = theatre_of(self.game)
         self.markers = self.game.counters["air-supply"], self.game.counters["pla-air-supply"]
-        self._floods: dict[tuple[HexSet, HexSet, bool], HexSet] = {}
+        self._floods: dict[tuple[HexSet, HexSet, str], tuple[HexSet, HexSet]] = {}
         self._new_turn()
 
     def _new_turn(self) -> None:
@@ -58,12 +58,16 @@ class Lines(Supply):
         return self.state.occupied[NORTH] | cities & ~self.referee[Nuclear].ruins | closed
 
     def _traces(self, unit: Counter, hex: Hex, barred: HexSet) -> bool:
-        ground, key = self.state.ground, (self.theatre.sources(unit), barred, unit.type == "marine")
-        if key not in self._floods:
-            self._floods[key] = ground.flood(
-                key[0], ground.land & ~barred, ANY_HEXSIDE if key[2] else "supply"
-            )
-        return bool(self._floods[key] >> hex & 1)
+        """Floods from the sources only until the hex is reached, and goes on from there for the next unit."""
+        ground, sources = self.state.ground, self.theatre.sources(unit)
+        purpose = ANY_HEXSIDE if unit.type == "marine" else "supply"
+        key = sources, barred, purpose
+        flooded, edge = self._floods.get(key) or (sources & ground.land & ~barred,) * 2
+        while edge and not flooded >> hex & 1:
+            edge = ground.spread(edge, purpose) & ~(barred | flooded)
+            flooded |= edge
+        self._floods[key] = flooded, edge
+        return bool(flooded >> hex & 1)
 
     def began_overland(self, unit: Counter) -> bool:
         """Whether a unit that has not moved had a line as the phase began."""
