@@ -146,6 +146,9 @@ class Sequence(Procedure):
         moves = 1
         for event in self.referee.rest_of_phase():
             if isinstance(event, Declaration):
+                sides = {counters[id].side for id in event.units} if event.command == "attacker" else ()
+                if phase.side and sides and phase.side not in sides and not handing_over:
+                    break  # The other side has begun, and that click was forgotten too.
                 attackers.update(event.units)
             elif isinstance(event, Roll) and combat and event.dice == combat.dice:
                 if taken == "attack" and not handing_over:
@@ -166,12 +169,14 @@ class Sequence(Procedure):
         """Whether a side that acts out of turn is also the next to act, however the tracker is clicked."""
         if action.event.actor not in ("", action.side):
             return False
+        # The drags after an attack are its results, whoever's turn it is.
+        telling = Declaration if action.activity == "attack" else (Move, Declaration)
         for event in self.referee.upcoming():
             if isinstance(event, Roll):
                 return True
-            if isinstance(event, (Move, Declaration)) and (units := self.referee.units_in(event)):
+            if isinstance(event, telling) and (units := self.referee.units_in(event)):
                 return units[0].side == action.side and units[0] not in action.units
-        return False
+        return action.activity == "attack" and bool(action.event.actor)
 
 
 @rules.add("sequence.phase", on=Action)

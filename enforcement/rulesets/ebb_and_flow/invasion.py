@@ -143,8 +143,19 @@ class Invasion(Procedure):
             self.referee[BeachheadSupply].beachhead = self.site if self.force else None
 
     def review(self, ended: bool) -> Iterable[Action]:
-        if self.latest and self.site and ended and not self.fouled:
+        if (
+            self.latest
+            and self.site
+            and ended
+            and not self.fouled
+            and (self.force or not self._divisions_follow())
+        ):
             yield Ashore(event=self.latest.event, units=tuple(self.force), places=(self.site,), side=UN)
+
+    def _divisions_follow(self) -> bool:
+        """Whether the tracker was clicked between dragging the marker and dragging the divisions."""
+        drag = next((event for event in self.referee.upcoming() if isinstance(event, Move)), None)
+        return drag is not None and drag.to == self.site
 
     def end_phase(self) -> None:
         if self.site and self.force:
