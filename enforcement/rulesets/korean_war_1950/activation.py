@@ -92,6 +92,11 @@ class Enlistment(Action):
     force: Force
     cures: str = ""
 
+    @property
+    def is_guessed(self) -> bool:
+        """Whether it only accounts for a drag whose real cause the log does not show."""
+        return bool(self.doubt) and not self.force.hq
+
 
 class Discharge(Action):
     """A unit that was made Spent by mistake, and turned back before it did anything."""
@@ -150,7 +155,7 @@ class Activations(Step):
             rest = Rest(event=event, units=units, places=places, side=side, force=force)
             idle = not force.members and not force.extra
             purchase = self.referee[Supplies].purchase(event, counter, HQ_REFRESH)
-            purchase.doubt = "the HQ did nothing" * idle
+            purchase.doubt, purchase.fouled = "the HQ did nothing" * idle, force.has_moved(counter)
             return [rest, purchase]
         if event.status == "spent" and force and is_troops(counter):
             if not event.on:
@@ -202,6 +207,7 @@ class Activations(Step):
             if not force.is_reserve:
                 self.current, self.reserve = force, None
                 self.referee[Reader].doubt = "" if force.hq else self.referee[Reader].doubt
+                self._admit_forerunners(action)
             else:
                 self.reserve = force
                 if self.current and not action.fouled:
@@ -213,6 +219,18 @@ class Activations(Step):
             self.referee.withdraw(unit, Enlistment)
         else:
             self._admit(action, force, unit)
+
+    def _admit_forerunners(self, activation: Activation) -> None:
+        """Units made Spent just before their HQ, as when one keystroke turns a whole selection."""
+        side, force = activation.side, activation.force
+        flips = [it for (_, what), it in self.ledger.early.items() if what == "spent" and it.change.value]
+        recent = (it for it in flips if it.event.step >= activation.event.step - len(flips))
+        for flip in sorted(recent, key=lambda it: "cadre" not in it.units[0].tags) if force.hq else ():
+            if (unit := flip.units[0]).side == side and is_troops(unit):
+                for enlistment in self.enlist(flip.event, unit)[1]:
+                    assert isinstance(enlistment, Enlistment)
+                    self.referee.report(enlistment)
+                    self._admit(enlistment, force, unit)
 
     def _admit(self, action: Enlistment, force: Force, unit: Counter) -> None:
         if action.cures in ("routed", "bug-out"):
@@ -257,6 +275,8 @@ def hq_is_able(referee: Referee, action: Activation) -> str | Fault | None:
     if force.hq:
         lack = "it is Spent" if activations.ledger.has(force.hq, "spent") else referee[Lines].lack(force.hq)
         return lack and f"it may not be activated: {lack}"
+    if action.doubt:
+        return None
     place = referee.state.places.get(action.units[0])
     fresh = (hq for hq in activations.field.hqs[force.side] if not activations.ledger.had(hq, "spent"))
     if any(activations.commands(hq, place, force) for hq in fresh) and (
@@ -282,6 +302,8 @@ def reserve_is_in_time(referee: Referee, action: Activation) -> str | None:
 def unit_is_fresh(referee: Referee, action: Enlistment) -> str | None:
     """Units are activated Fresh, and before the force has fought or been answered."""
     force, unit = action.force, action.units[0]
+    if action.is_guessed:
+        return None
     chosen = (unit, "spent") in referee[Ledger].early
     if (force.has_fought or force.stage > Stage.MOVEMENT) and not chosen:
         return "it is too late in this activation to activate a unit"
@@ -324,7 +346,7 @@ def force_is_small_enough(referee: Referee, action: Enlistment) -> str | None:
 def reserve_is_free(referee: Referee, action: Enlistment) -> str | None:
     """A reserve unit has an LOC and starts outside enemy zones of control."""
     unit = action.units[0]
-    if not action.force.is_reserve:
+    if not action.force.is_reserve or action.is_guessed:
         return None
     if referee[Field].in_zone(unit, referee.state.places.get(unit)):
         return "a reserve unit may not start in an enemy zone of control"

@@ -91,6 +91,8 @@ class Lines(Step):
         if is_hq(unit):
             return False
         barriers, cadre = self.field.barriers(side), self.field.cadre_of(unit)
+        foe = FOE[side]
+        barriers = barriers._replace(closed=barriers.closed | self.field.held[foe] | self.state.occupied[foe])
         links = [(hq, self.war.hq_range(side)) for hq in self.field.hqs[side]]
         links += [(cadre, CADRE_RANGE)] if cadre and cadre is not unit else []
         return any(

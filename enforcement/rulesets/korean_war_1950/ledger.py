@@ -258,7 +258,7 @@ class Remainder(Part):
 
 
 @rules.add("markers.cause", on=Leftover, sections="Markers")
-def has_a_cause(referee: Referee, leftover: Leftover) -> str | Fault:
+def has_a_cause(referee: Referee, leftover: Leftover) -> str | Fault | None:
     """A marker, draw or transfer needs a cause. One that only harms its owner is merely noted."""
     game, (counter, what, value) = referee.game, leftover.change
     if what == PLACE:
@@ -272,5 +272,5 @@ def has_a_cause(referee: Referee, leftover: Leftover) -> str | Fault:
         text = f"{game.spec.statuses[what].name} was switched {'on' if value else 'off'}"
         harmless = value != (what in BENEFITS)
     if harmless:
-        return Fault(f"{text}, and the log shows no cause", "unverifiable")
+        return None if leftover.doubt else Fault(f"{text}, and the log shows no cause", "unverifiable")
     return f"{text}, which nothing in this phase allows"

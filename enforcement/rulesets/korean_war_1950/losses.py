@@ -24,6 +24,7 @@ if TYPE_CHECKING:
     from enforcement.referee import Referee
 
 LONGEST_RETREAT, MOST_VP = 3, 2
+MISREAD = "the players took the wrong side for the winner of a battle"
 SHOCKS = {2: "disrupted", 3: "routed"}
 
 rules = Rules()
@@ -53,6 +54,12 @@ class Casualty(Shift, kw_only=True):
     battle: Battle
 
 
+class Misreading(Shift, kw_only=True):
+    """The winner retreats, so the players have evidently taken the other side for the winner."""
+
+    battle: Battle
+
+
 class Payment(Adjustment):
     """A track moved against the loser while its losses are open."""
 
@@ -62,7 +69,7 @@ class Payment(Adjustment):
 
 class Losses(Step):
     handles = frozenset({"troops"})
-    watches = (Throw, Happening, Retreat, Casualty, Payment, Settlement)
+    watches = (Throw, Happening, Retreat, Casualty, Misreading, Payment, Settlement)
 
     def begin_phase(self) -> None:
         self.shocks: dict[Counter, Due] = {}
@@ -139,8 +146,17 @@ class Losses(Step):
 
     def moved(self, event: Move, counter: Counter, start: Place, end: Place) -> Reading:
         battle, side = self.battle, counter.side
-        if not battle or side != battle.loser.side:
+        if not battle:
             return None
+        if side != battle.loser.side:
+            if not self._seems_beaten(battle, counter, start, end):
+                return None
+            places = start, end
+            return [
+                Misreading(
+                    event=event, units=(counter,), places=places, side=side, battle=battle, doubt=battle.doubt
+                )
+            ]
         if counter not in battle.loser.units and start != battle.hex:
             return None
         units, places, doubt = (counter,), (start, end), battle.doubt
@@ -178,6 +194,16 @@ class Losses(Step):
             )
         ]
 
+    def _seems_beaten(self, battle: Battle, unit: Counter, start: Place, end: Place) -> bool:
+        """Whether a winning unit falls back or is eliminated while the loser has given up nothing."""
+        if unit not in battle.winner.leads or self.absorbed(battle) or self.referee[Reader].doubt:
+            return False
+        if battle.spoiled or start not in (battle.hex, battle.origin):
+            return False
+        if battle.winner is battle.defence or self.state.is_grave(end):
+            return True
+        return isinstance(end, int) and self.game.grid.distance(end, battle.hex) > 1
+
     def pressed(self, event: Roll | ValueChange | Declaration) -> Reading:
         battle = self.battle
         if (
@@ -213,6 +239,9 @@ class Losses(Step):
             battle.settling, battle.spoiled = True, battle.spoiled or action.fouled
             if isinstance(action, Retreat):
                 self._retreat(battle, action)
+            elif isinstance(action, Misreading):
+                battle.spoiled, self.referee[Reader].doubt = True, MISREAD
+                self.tracks.doubt = MISREAD
             elif isinstance(action, Payment):
                 self._pay(battle, action)
         self._account(battle)
@@ -325,6 +354,12 @@ class Losses(Step):
     def voluntary(self, battle: Battle, track: str) -> int:
         """What was paid from a track beyond all that was due from it anyway."""
         return battle.paid.get(track, 0) - battle.arrears.get(track, 0)
+
+
+@rules.add("losses.winner", on=Misreading, sections="C6 C7", rests_on=("map", "chits", "levels"))
+def only_the_loser_suffers(referee: Referee, action: Misreading) -> str:
+    """The winner of a battle neither retreats nor loses units."""
+    return f"it gave way, but its side won: {action.battle.results[0].working}"
 
 
 @rules.add("retreat.unit", on=Retreat, sections="Losses C7 Markers 11.1")

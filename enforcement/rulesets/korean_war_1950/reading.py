@@ -8,6 +8,7 @@ from typing import ClassVar
 
 from enforcement.events import Declaration, Event, Move, Roll, StatusChange, StepChange, ValueChange
 from enforcement.mechanics.dice import SurplusRoll
+from enforcement.mechanics.sequence import Rewind
 from enforcement.rules import Action, Procedure
 from gamecore.model import Counter, Place
 
@@ -57,10 +58,14 @@ class Part(Procedure):
 
 class Reader(Procedure):
     reads = (Move, StatusChange, StepChange, Declaration, Roll, ValueChange)
+    watches = (Rewind,)
 
     def begin_phase(self) -> None:
         self.doubt = MID_PHASE if self.state.mid_phase else ""
         """Set while the log has lost the thread of play."""
+
+    def apply(self, action: Rewind) -> None:
+        self.doubt = "the phase was reopened"
 
     @cached_property
     def _hooks(self) -> dict[tuple[str, Counter | None], list[Callable[..., Reading]]]:

@@ -118,11 +118,11 @@ def un_goes_first(referee: Referee, action: Action) -> str | None:
 @rules.add("supply.hq-line", on=Purchase, sections="Supply A10 M3", rests_on=BASES)
 def hq_needs_a_line(referee: Referee, purchase: Purchase) -> str | None:
     """An HQ is refreshed only with an LOC."""
-    lack = is_hq(purchase.units[0]) and referee[Lines].lack(purchase.units[0])
+    lack = is_hq(purchase.units[0]) and not purchase.fouled and referee[Lines].lack(purchase.units[0])
     return f"it may not be refreshed: {lack}" if lack else None
 
 
 @rules.add("supply.cost", on=Purchase, sections="Supply Infrastructure", rests_on=("levels",))
 def is_affordable(referee: Referee, purchase: Purchase) -> str | None:
     """Nothing is bought without the supply points to pay for it."""
-    return referee[Tracks].lack(f"{purchase.side}-supply", purchase.cost)
+    return None if purchase.fouled else referee[Tracks].lack(f"{purchase.side}-supply", purchase.cost)

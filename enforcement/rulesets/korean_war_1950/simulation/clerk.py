@@ -39,6 +39,10 @@ class Clerk(Player):
     def neglected(self) -> set[Due]:
         return set()
 
+    @cached_property
+    def confirmed(self) -> set[int]:
+        return set()
+
     def chance(self, share: float) -> bool:
         return self.random.random() < share
 
@@ -106,6 +110,17 @@ class Clerk(Player):
             self.table.foul_step = cause.step
         return wanted
 
+    def confirm_omission(self) -> None:
+        """Later play can make an omission good. Then the foul is still to be planted."""
+        table, step = self.table, self.table.foul_step
+        if step and step not in self.confirmed:
+            steps = [it.step for it in self.referee.findings if it.verdict == "illegal"]
+            steps += [
+                it.action.event.step for it in self.referee.outstanding() if it.fault.verdict == "illegal"
+            ]
+            table.foul_step = steps[0] if steps else None
+            self.confirmed.update(steps)
+
     def sin(self, event: Event) -> bool:
         """Plays an event if it is the wanted foul and nothing else."""
         table = self.table
@@ -135,7 +150,8 @@ class Clerk(Player):
     def whims(self) -> dict[str, Callable[[], Event]]:
         """For the rules that ordinary play does not run into."""
         breaks = {
-            self._drag_about: "movement.cost movement.hq movement.segment movement.jump strategic.route",
+            self._drag_about: "movement.cost movement.hq movement.segment movement.jump strategic.route "
+            "losses.winner",
             self._drag_to_a_box: "fleet.station elimination.cause evacuation.port reinforcements.turn "
             "reinforcements.place invasion.once displacement.distance task-force.creation air.delivery",
             self._flip: "activation.range activation.fresh activation.hq reserve.timing activation.refresh",

@@ -52,13 +52,15 @@ class General(Clerk):
         missions = self.referee[Missions]
         while missions.shots:
             self.roll(missions.shots[0].sortie.die)
-        while missions.checks:
+        while missions.checks and not self.omits("air.roll", missions.checks[0].event):
             self.roll("station")
         self.settle()
 
     def send_up(self, side: str, box: str, share: float) -> None:
         """Perhaps flies a mission, which the enemy may intercept."""
         air = self.referee[AirForces]
+        if self.referee[Missions].checks:
+            return
         for aircraft in self.shuffled(air.inside(side, box))[:1] if self.chance(share) else ():
             if self.declare("fly", aircraft):
                 for fighter in air.inside(FOE[side], COVER)[: self.chance(0.5)]:
@@ -130,7 +132,9 @@ class General(Clerk):
         if unit in force.rallied or not self.is_afield(unit):
             return
         targets, scale = self.targets(unit), self.field.ground.scale
-        if not targets:
+        if not targets and self.table.wants("attack.unit") and self.declare("attack", unit):
+            self.drag(self.inside("hasty-cup")[0], next(members(self.field.troops(FOE[unit.side]))))
+        elif not targets:
             self.go(unit, self.referee[Movement].allowance(unit, force) - scale * self.random.randrange(3))
             self.tempt()
         if (targets := self.targets(unit)) and self.chance(0.85):

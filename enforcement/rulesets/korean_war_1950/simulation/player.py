@@ -39,6 +39,7 @@ class KoreanWarPlayer(General):
         self.settle()
         self.tally()
         self.misbehave()
+        self.confirm_omission()
 
     def misbehave(self) -> None:
         """Plants the fouls that need no occasion."""
