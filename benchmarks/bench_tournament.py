@@ -1,4 +1,4 @@
-"""Auditing chains of logs, and whole events. Compare the two rows of 200 games for the gain from a second core."""
+"""Auditing a chain of logs, and whole events. The two rows of 200 games show the gain from a second core."""
 
 from collections.abc import Iterator
 from pathlib import Path

@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from typing import NamedTuple
 
 from enforcement.events import Event, Position, Resumption, Transcript
-from enforcement.findings import Audit
+from enforcement.findings import Audit, Finding
 from enforcement.foreign.events import ForeignPosition
 from enforcement.mechanics.battle import Battle
 from enforcement.mechanics.combat import Combat
@@ -13,7 +13,9 @@ from enforcement.mechanics.victory import Victory
 from enforcement.referee import Referee
 from gamecore.errors import InputError
 from gamecore.model import Game
-from gamecore.schema import Setting
+from gamecore.schema import Phase, Setting
+
+_SHOWN_BY_THE_TABLE = ("move.", "zoc.", "stacking.")
 
 
 class Judgement(NamedTuple):
@@ -53,7 +55,10 @@ def judge_with_battles(transcript: Transcript, options: Mapping[str, Setting] | 
                 audit.incomplete = f"the ruleset plugin {game.spec.ruleset!r} failed{where}: {cause}"
             if referee:
                 audit.actions += referee.actions
-                audit.findings += referee.findings
+                findings = referee.findings
+                if position is not transcript.position and position.mid_phase:
+                    _doubt(findings, *game.moments[position.moment])
+                audit.findings += findings
             if not referee or audit.incomplete:
                 break
             audit.outcome = audit.outcome or referee.outcome
@@ -75,6 +80,15 @@ def _stretches(transcript: Transcript) -> Iterator[tuple[Position, list[Event]]]
             yield position, events[start : at - event.bridged]
             position, start = event.position, at + 1
     yield position, events[start:]
+
+
+def _doubt(findings: list[Finding], turn: int, phase: Phase) -> None:
+    """In the phase that a gap cuts, the roll or declaration that allows an action may be what is missing."""
+    for it in findings:
+        in_phase = (it.turn, it.phase) == (turn, phase.name or phase.id)
+        if it.verdict == "illegal" and in_phase and not it.rule.startswith(_SHOWN_BY_THE_TABLE):
+            it.verdict = "unverifiable"
+            it.message += "; but part of this phase is in no log"
 
 
 @contextmanager

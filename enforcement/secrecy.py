@@ -11,6 +11,7 @@ from enforcement.events import (
     Masking,
     Move,
     PhaseChange,
+    Resumption,
     StepChange,
     Transcript,
 )
@@ -40,9 +41,10 @@ class Veil:
         if isinstance(event, Move):
             for id in event.units:
                 self._put(id, event.to)
-        elif isinstance(event, Correction):
+        if not isinstance(event, Correction):
+            self.reach(event.file, event.step)
+        elif event.place != self._places.get(event.unit):
             self._put(event.unit, event.place)
-        self.reach(event.file, event.step)
 
     def finish(self) -> None:
         """Takes in what came after the last event."""
@@ -110,7 +112,7 @@ def withhold(findings: Sequence[Finding], transcript: Transcript) -> bool:
             withheld |= _withhold(finding, game, hidden, hidden - covered, pattern)
         if upcoming:
             veil.follow(upcoming)
-            if isinstance(upcoming, PhaseChange):
+            if isinstance(upcoming, (PhaseChange, Resumption)):
                 named.clear()
             elif isinstance(upcoming, (Move, Declaration)):
                 named.update(upcoming.units)

@@ -46,5 +46,8 @@ def tournament(
     """
     from enforcement.tournament import Terms, run_tournament
 
-    terms = Terms(game, module, load_policy(policy), reveal, write_report if pages else None)
+    source = game if game is None or isinstance(game, str) else Path(game)
+    terms = Terms(
+        source, Path(module) if module else None, load_policy(policy), reveal, write_report if pages else None
+    )
     return run_tournament(Path(folder), Path(out), terms, jobs, executor)

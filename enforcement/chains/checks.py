@@ -86,6 +86,7 @@ def of_table(log: "Survey", last: "Scene | None") -> Iterator[Note]:
     for steps, what in (
         (log.strays, "a piece is moved that is not on the table"),
         (log.jumps, "a piece is moved from where the log had not left it"),
+        (log.slipped, "a property is changed from a value that the log had not given it"),
         (log.bad_undos, "an undo does not put the table back as it was"),
     ):
         if steps:

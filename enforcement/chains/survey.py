@@ -1,6 +1,7 @@
 """Replays one log without rules, to learn how it begins and ends and what is amiss in it."""
 
-from collections.abc import Iterable, Sequence
+from collections import Counter
+from collections.abc import Container, Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import NamedTuple
@@ -9,7 +10,7 @@ from zlib import crc32
 from enforcement.chains.minutes import Minutes
 from enforcement.dice.patterns import Pattern
 from gamecore.binding import protocol
-from gamecore.vassal.commands import MalformedCommand, Move, whole_number
+from gamecore.vassal.commands import MalformedCommand, Move, SetProperty, parse, whole_number
 from gamecore.vassal.container import Metadata, SavedGame
 from gamecore.vassal.logfile import Step, read_steps
 from gamecore.vassal.pieces import Piece, Place, conceals
@@ -37,7 +38,7 @@ class Scene:
         self.looks = dict(table.looks)
         self.names = {id: name_of(table.pieces[id]) for id in self.looks}
         self.definitions = {id: hash(tuple(table.pieces[id].types)) for id in self.looks}
-        self.in_decks = {id for id in self.looks if table.is_in_deck(table.pieces[id])}
+        self._hidden = table.hidden()
         self.turns = dict(table.turns)
         self.properties = {name: _checksum(table.properties.get(name)) for name in properties}
         """Only checksums, since a module may keep a password in one."""
@@ -48,8 +49,7 @@ class Scene:
         return frozenset(map(_checksum, (*self.looks.items(), *self.turns.items(), *self.properties.items())))
 
     def hides(self, id: str) -> bool:
-        look = self.looks.get(id)
-        return look is not None and (look.masked or id in self.in_decks)
+        return id in self._hidden
 
 
 @dataclass(eq=False)
@@ -72,6 +72,8 @@ class Survey:
     """The steps that move a piece which is not on the table."""
     jumps: list[int] = field(default_factory=list)
     """Those that move a piece from where it was not."""
+    slipped: list[int] = field(default_factory=list)
+    """Those that change a property from a value that it did not have, as after a console command."""
     bad_undos: list[int] = field(default_factory=list)
     reveals: list[tuple[int, str]] = field(default_factory=list)
 
@@ -102,6 +104,7 @@ def survey(saved: SavedGame, patterns: Sequence[Pattern] = ()) -> Survey:
             if step.dropped:
                 continue
             strays, jumps, keys = table.unknown_pieces, table.jumps, found.keys
+            found.slipped += [step.number] * (not undo and table.has_slipped(step, found.start.properties))
             revealed = table.follow(step)
             keys.append(table.key())
             found.strays += [step.number] * (table.unknown_pieces > strays)
@@ -164,8 +167,25 @@ class _WatchedTable(Table):
         traits = (trait for piece in self.pieces.values() for trait in piece.traits())
         return any(trait.state == "true" and trait.kind == "markmoved" for trait in traits)
 
-    def is_in_deck(self, piece: Piece) -> bool:
-        return (stack := self._stack_of.get(piece)) is not None and stack.is_deck
+    def hidden(self) -> set[str]:
+        """Pieces masked or in a deck, and maskable ones off the main map, which may be in a hand."""
+        hidden = {piece.id for piece, stack in self._stack_of.items() if stack.is_deck}
+        maps = Counter(look.place[0] for id, look in self.looks.items() if id not in hidden)
+        main = max(maps, key=lambda name: (maps[name], name), default=None)
+        for id, look in self.looks.items():
+            maskable = any(kind == "obs" for _, kind in self._telling[self.pieces[id]])
+            if look.masked or (maskable and look.place[0] != main):
+                hidden.add(id)
+        return hidden
+
+    def has_slipped(self, step: Step, known: Container[str]) -> bool:
+        """`known` are the properties of the starting position; those of dice are not among them."""
+        first: dict[str, str | None] = {}
+        for leaf in step.leaves:
+            change = parse(leaf) if leaf.startswith("MutableProperty\t") else None
+            if isinstance(change, SetProperty) and change.container == "Module" and change.name in known:
+                first.setdefault(change.name, change.old)
+        return any(self.properties[name] != old for name, old in first.items())
 
     def follow(self, step: Step) -> list[str]:
         """Applies a step, and returns the pieces that it turns face up where they stand."""
@@ -196,7 +216,9 @@ class _WatchedTable(Table):
                 masked |= conceals(kind, states[at])
             else:
                 faces.append(states[at].partition(";")[0])
-        return Look(piece.place, tuple(faces), masked)
+        # A deck masks and unmasks its cards unlogged.
+        in_deck = masked and (stack := self._stack_of.get(piece)) is not None and stack.is_deck
+        return Look(piece.place, tuple(faces), masked and not in_deck)
 
     def _move(self, command: Move) -> None:
         piece, start = self.pieces.get(command.id), command[5:8]

@@ -44,6 +44,7 @@ class _Tables:
     def __init__(self, game: Game) -> None:
         self.game = game
         self._column = cache(self._find_column)
+        self._results: dict[str, Result | None] = {}
 
     def wager(self, battle: Battle) -> _Wager | None:
         """None for a battle that was not worked out, or whose column has results of a ruleset's own."""
@@ -67,12 +68,7 @@ class _Tables:
         rules = self.game.spec.rules.combat
         assert rules
         dice = self.game.spec.dice[rules.dice]
-        totals = Counter([0])
-        for _ in range(dice.count):
-            faces = range(dice.lowest, dice.lowest + dice.faces)
-            totals = sum(
-                (Counter({it + face: ways for it, ways in totals.items()}) for face in faces), Counter()
-            )
+        totals = _totals(dice.count, range(dice.lowest, dice.lowest + dice.faces))
         columns = []
         for table in (self.game.tables[id] for id in (rules.table, *rules.other_tables)):
             if heading in table.columns:
@@ -83,10 +79,22 @@ class _Tables:
                     columns.append(cells)
         if len(columns) != 1:
             return None
-        results = {total: it for total, text in columns[0].items() if (it := result(text, rules)) is not None}
+        self._results |= {text: result(text, rules) for text in {*columns[0].values()} - self._results.keys()}
+        results = {total: it for total, text in columns[0].items() if (it := self._results[text]) is not None}
         if len(results) < len(totals):
             return None
         return results[rolled], [(it, totals[total] / totals.total()) for total, it in results.items()]
+
+
+@cache
+def _totals(count: int, faces: range) -> Counter[int]:
+    """The ways to roll each total."""
+    if not count:
+        return Counter([0])
+    totals: Counter[int] = Counter()
+    for total, ways in _totals(count - 1, faces).items():
+        totals.update({total + face: ways for face in faces})
+    return totals
 
 
 def _worth(outcome: Result, ours: int, theirs: int) -> float:

@@ -13,7 +13,7 @@ from msgspec import Meta, Struct
 
 _FIELDS = {
     "{values}": r"(?P<values>\d{1,4}(?:, ?\d{1,4}){0,99})(?!\d)",
-    "{purpose}": r"(?P<purpose>.{0,60}?)",
+    "{purpose}": r"(?P<purpose>[^*]{0,60}?)",
     "{player}": r"(?P<player>.{0,60}?)",
 }
 _TOKENS = re.compile(r"\{\w+\}|\*+|\s+|.")

@@ -11,7 +11,7 @@ from threading import get_ident
 from typing import NamedTuple
 from uuid import UUID, uuid4
 
-from enforcement.audit import FilePath, examine_entries, find_game
+from enforcement.audit import examine_entries, find_game
 from enforcement.chains.entries import Entry, find_entries
 from enforcement.events import Transcript
 from enforcement.findings import Audit
@@ -34,8 +34,8 @@ _LONGEST_NAME = 60
 class Terms(NamedTuple):
     """How each game is to be audited."""
 
-    game: FilePath | None
-    module: FilePath | None
+    game: str | Path | None
+    module: Path | None
     policy: Policy
     reveal: bool
     write_report: ReportWriter | None
@@ -63,7 +63,7 @@ def run_tournament(
         if terms.game is None or str(terms.game).lower() in bundled_games()
         else Path(terms.game).resolve()
     )
-    terms = terms._replace(game=game, module=terms.module and Path(terms.module).resolve())
+    terms = terms._replace(game=game, module=terms.module and terms.module.resolve())
     base = folder if folder.is_dir() else folder.parent
     entries = [it._replace(label=it.path.relative_to(base).as_posix()) for it in find_entries([folder])]
     sketches = list(map_parallel(_sketch, entries, "Reading logs", jobs=jobs, executor=executor))
@@ -99,7 +99,7 @@ def dask_executor(address: str) -> Iterator[tuple[Executor, int]]:
     except ImportError:
         raise InputError(address, "Dask is not installed; run: pip install 'hexreferee[dask]'") from None
     try:
-        client = Client(address, timeout=10, set_as_default=False)  # type: ignore[no-untyped-call]
+        client = Client(address, timeout=10, set_as_default=False)
     except (OSError, ValueError):
         raise InputError(address, "no Dask scheduler answers at this address") from None
     with client, client.get_executor(pure=False) as executor:
@@ -158,7 +158,7 @@ def _rules(job: _Job) -> Game | None:
 
 
 @lru_cache(maxsize=8)
-def _loaded(game: FilePath | None, module: FilePath | None, owner: object) -> Game | None:
+def _loaded(game: str | Path | None, module: Path | None, owner: object) -> Game | None:
     """Loading a game and drawing its map take longer than an audit, so each thread keeps them for a run."""
     return find_game(game, module)
 

@@ -76,7 +76,8 @@ class _Links:
         self.logs = logs
         self._leader = list(range(len(logs)))
         self._continued: set[int] = set()
-        ends, starts, seated = defaultdict(list), defaultdict(list), defaultdict(list)
+        ends, seated = defaultdict(list), defaultdict(list)
+        starts: dict[object, list[int]] = defaultdict(list)
         for at, log in enumerate(logs):
             ends[log.end_key].append(at)
             seated[log.players].append(at)
@@ -112,9 +113,10 @@ class _Links:
             earlier = self.logs[other]
             if self._find(other) == self._find(at) or earlier.when > log.when:
                 continue
-            gap, from_start = (distance(_marks(it), start) for it in (earlier.end, earlier.start))
-            if gap < from_start or len(earlier.players) > 1 < len(log.first_players):
-                candidate = min(gap, from_start) * (2 if other in self._continued else 1), other
+            before, after = _marks(earlier.start), _marks(earlier.end)
+            if len(after & start) > len(before & start) or len(earlier.players) > 1 < len(log.first_players):
+                gap = min(distance(before, start), distance(after, start))
+                candidate = gap * (2 if other in self._continued else 1), other
                 best = min(best or candidate, candidate)
         if best:
             self._join(best[1], at)

@@ -1,13 +1,15 @@
-"""Cuts a simulated game into the logs that two players would have exchanged."""
+"""Makes chains of logs: from a simulated game, or by editing recorded ones."""
 
 from itertools import pairwise
 
 from enforcement.writers.vassal_log import _Writer
 from gamecore.vassal.commands import Player
+from gamecore.vassal.container import Metadata, SavedGame, write_saved_game
+from gamecore.vassal.logfile import read_steps, write_steps
 
 
 def emailed(transcript, cuts, players=("Ann", "Bob")):
-    """The bytes of each log. `cuts` are counts of events."""
+    """The bytes of the logs that two players would have exchanged. `cuts` are counts of events."""
     writer, events, logs = _Writer(transcript), transcript.events, []
     sides = zip(writer.sides.items(), players, strict=False)
     seats = [Player(f"player-{id}", player, side).text() for (id, side), player in sides]
@@ -24,3 +26,26 @@ def write_all(logs, folder):
     for path, log in zip(paths, logs, strict=True):
         path.write_bytes(log)
     return paths
+
+
+def leaves_of(path):
+    """Of the starting position, and of each step."""
+    return [step.leaves for step in read_steps(SavedGame(path))]
+
+
+def write_leaves(path, snapshot, *steps, module=("HexTest", "1.0")):
+    path.write_bytes(write_saved_game(write_steps(snapshot, steps), Metadata(*module)))
+    return path
+
+
+def edited(path, to, old, new):
+    """A copy of a log in which some text is replaced."""
+    log = SavedGame(path)
+    text = "".join(log.text())
+    assert old in text
+    to.write_bytes(write_saved_game(text.replace(old, new), log.metadata()))
+    return to
+
+
+def rules(result):
+    return [finding.rule for finding in result.findings]
