@@ -66,12 +66,19 @@ class _SettingsCheck:
         if isinstance(amounts, dict):
             self.selectors(keys, amounts)
         for amount in amounts.values() if isinstance(amounts, dict) else [amounts]:
+            if amount in words:
+                self.numeric(keys, str(amount))
             try:
                 if amount not in words and number(amount) < 0:
                     raise ValueError(f"{amount} is negative; use 0 or more")
             except ValueError as error:
                 self.amounts_are_sound = False
                 self.fault(keys, f"{keys[-1]}: {error}{''.join(f', or {word!r}' for word in words)}")
+
+    def numeric(self, keys: Keys, value: str) -> None:
+        """A text value would count as 0."""
+        if value in self.spec.values and self.spec.values[value].type == "text":
+            self.fault(keys, f'{value} is text, and a number is needed here; take away its type = "text"')
 
     def identity(self) -> None:
         if self.spec.format != FORMAT:
@@ -149,7 +156,8 @@ class _SettingsCheck:
                     (*keys, "does"), "activity", activity, {"move", "attack", "setup", *self.spec.dice}
                 )
             try:
-                turn_numbers(phase.turns)
+                if not all(turn_numbers(phase.turns)):
+                    raise ValueError("a span runs backwards")
             except ValueError:
                 self.fault((*keys, "turns"), f'turns cannot be {phase.turns!r}; write them as in "1-3 5"')
                 phase.turns = ""
@@ -214,8 +222,9 @@ class _SettingsCheck:
             for table in (combat.table, *combat.other_tables):
                 self.known(("rules", "combat", "table"), "table", table, spec.tables)
             self.known(("rules", "combat", "dice"), "dice", combat.dice, spec.dice)
-            self.known(("rules", "combat", "attack"), "counter value", combat.attack, spec.values)
-            self.known(("rules", "combat", "defence"), "counter value", combat.defence, spec.values)
+            for setting, value in (("attack", combat.attack), ("defence", combat.defence)):
+                self.known(("rules", "combat", setting), "counter value", value, spec.values)
+                self.numeric(("rules", "combat", setting), value)
             self.selectors(("rules", "combat", "shifts"), combat.shifts)
             self.selectors(("rules", "combat", "retreat_for_losses"), combat.retreat_for_losses)
 

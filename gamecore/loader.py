@@ -7,7 +7,7 @@
 
 import re
 import unicodedata
-from collections.abc import Collection, Iterable
+from collections.abc import Collection
 from os import PathLike
 
 from gamecore.amounts import Number, number
@@ -33,6 +33,7 @@ _DATE = re.compile(
     r"[0-9]{4}-[0-9]{2}-[0-9]{2}|[0-9]{1,2}[./][0-9]{1,2}[./][0-9]{4}"
     r"|[0-9]{1,2}(-|\. )(Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)"
 )
+_CONTROL = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f]")
 _DASHES = str.maketrans("\u2013\u2014\u2212", "---")
 _YES, _NO = ("yes", "y", "true", "x", "1"), ("no", "n", "false", "0", "")
 
@@ -121,8 +122,10 @@ class _Loader:
         self.faults.add(row.spot, f"{column} is {text!r}; use a whole number from {low} to {high}")
         return low
 
-    def undated(self, spot: Spot, cells: Iterable[str]) -> None:
+    def unspoilt(self, spot: Spot, cells: Collection[str]) -> None:
         """Whether a date was 1/2 or 2/1 depends on the country, so it is not turned back."""
+        if _CONTROL.search("".join(cells)):
+            self.faults.add(spot, "a cell holds a control character; type it again")
         for cell in filter(_DATE.fullmatch, cells):
             fix = "format the cells as text, and type it again"
             self.faults.add(spot, f"a spreadsheet has turned a cell into the date {cell}; {fix}")
@@ -149,6 +152,7 @@ class _Loader:
             board.origins[hex] = row.origins
             if "name" in row.cells:
                 board.names[hex] = row["name"]
+                self.unspoilt(row.spot, [row["name"]])
             if "features" in row.cells:
                 board.features[hex] = self.known(row, "features", "feature", spec.features)
             if "regions" in row.cells:
@@ -218,7 +222,7 @@ class _Loader:
         for name in art:
             if fault := picture_fault(self.layers, name):
                 self.faults.add(row.spot, fault)
-        self.undated(row.spot, row.cells.values())
+        self.unspoilt(row.spot, row.cells.values())
         steps = self.whole(row, "steps", 1, MOST_STEPS)
         return Counter(
             id=id,
@@ -280,9 +284,9 @@ class _Loader:
         elif not sheet.rows:
             self.faults.add(sheet.top, "the table has no rows; add them below the headings")
         rows, columns = sheet.rows.values(), sheet.headings
-        self.undated(sheet.top, columns.values())
+        self.unspoilt(sheet.top, columns.values())
         for row in rows:
-            self.undated(row.spot, row.cells.values())
+            self.unspoilt(row.spot, row.cells.values())
             for column in columns.keys() - row.cells.keys():
                 hole = f"the table has a hole at {key} {row[key]}, column {columns[column]}"
                 self.faults.add(row.spot, f"{hole}; fill it in, with '-' for no result")

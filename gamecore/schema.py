@@ -21,6 +21,7 @@ Amounts = Amount | dict[str, Amount]
 Lines = Annotated[int, Meta(ge=1, le=MOST_LINES)]
 Count = Annotated[int, Meta(ge=0, le=MOST_TURNS)]
 Turn = Annotated[int, Meta(ge=1, le=MOST_TURNS)]
+Label = Annotated[int, Meta(ge=-9999, le=9999)]
 Setting = bool | int | str
 
 
@@ -48,8 +49,8 @@ class Sheet(Spec, kw_only=True):
     top: Count = 0
     columns: Lines | None = None
     rows: Lines | None = None
-    first_column: int | None = None
-    first_row: int | None = None
+    first_column: Label | None = None
+    first_row: Label | None = None
 
 
 class GridSpec(Sourced, kw_only=True):
@@ -59,8 +60,8 @@ class GridSpec(Sourced, kw_only=True):
     shifted: Literal["even", "odd"] = "even"
     """Which column numbers sit half a hex south (flat), or which row numbers half a hex east (pointy)."""
     order: Literal["column-row", "row-column"] = "column-row"
-    first_column: int = 1
-    first_row: int = 1
+    first_column: Label = 1
+    first_row: Label = 1
     column_step: Literal[1, -1] = 1
     row_step: Literal[1, -1] = 1
     digits: Annotated[int, Meta(ge=1, le=4)] = 2

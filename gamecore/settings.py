@@ -134,6 +134,7 @@ def _in_plain_words(problem: str) -> str:
 
 def _key_lines(text: str) -> Iterator[tuple[Keys, int]]:
     table: Keys = ()
+    assigned: Keys = ()
     repeats: dict[Keys, int] = {}
     for line, content in enumerate(text.split("\n"), 1):
         if header := _HEADER.match(content):
@@ -142,7 +143,10 @@ def _key_lines(text: str) -> Iterator[tuple[Keys, int]]:
                 repeats[table] = repeats.get(table, -1) + 1
                 keys = table = (*table, repeats[table])
         elif assignment := _ASSIGNMENT.match(content):
-            keys = table + _keys(assignment[1])
+            keys = assigned = table + _keys(assignment[1])
+        elif content.lstrip().startswith("{"):
+            repeats[assigned] = repeats.get(assigned, -1) + 1
+            keys = (*assigned, repeats[assigned])
         else:
             continue
         yield from ((keys[:length], line) for length in range(1, len(keys) + 1))
