@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Container, Iterable, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import NamedTuple
 from zlib import crc32
 
@@ -125,12 +125,10 @@ def _begun(saved: SavedGame, table: "_WatchedTable", minutes: Minutes) -> Survey
     values = table.properties
     game = values.get(protocol.GAME_ID, "") if values.get(protocol.FINGERPRINT) else ""
     start = Scene(table, values)
-    untouched = not values.get(protocol.INTENT) and not table.has_moved()
+    untouched = bool(game) and not values.get(protocol.INTENT) and not table.has_moved()
     moment = whole_number(table.turns.get(protocol.TRACKER, "").partition("|")[2].partition(";")[0])
     module = saved.metadata() or Metadata()
-    return Survey(
-        saved, module, game, bool(game) and untouched, moment * bool(game), minutes, start, [start.key]
-    )
+    return Survey(saved, module, game, untouched, moment * bool(game), minutes, start, [start.key])
 
 
 def name_of(piece: Piece) -> str:
@@ -139,6 +137,7 @@ def name_of(piece: Piece) -> str:
     return name or image or f"piece {piece.id}"
 
 
+@lru_cache(maxsize=4096)
 def _telling_kind(trait: str) -> str:
     """A layer that follows a property changes its state unlogged, whenever it is drawn."""
     kind = trait.partition(";")[0]
@@ -157,7 +156,7 @@ class _WatchedTable(Table):
         self.jumps = self.clock = 0
         self._sums: dict[str, int] = {}
         self._sum = 0
-        self._telling: dict[Piece, list[tuple[int, str]]] = {}
+        self._telling: dict[Piece, dict[int, str]] = {}
 
     def key(self) -> int:
         """The same for two tables whose pieces and trackers agree."""
@@ -173,7 +172,7 @@ class _WatchedTable(Table):
         maps = Counter(look.place[0] for id, look in self.looks.items() if id not in hidden)
         main = max(maps, key=lambda name: (maps[name], name), default=None)
         for id, look in self.looks.items():
-            maskable = any(kind == "obs" for _, kind in self._telling[self.pieces[id]])
+            maskable = "obs" in self._telling[self.pieces[id]].values()
             if look.masked or (maskable and look.place[0] != main):
                 hidden.add(id)
         return hidden
@@ -196,10 +195,10 @@ class _WatchedTable(Table):
             if len(id) == 13 and (time := whole_number(id)) in _CLOCK_IDS:
                 self.clock = max(self.clock, time)
             before, piece = self.looks.pop(id, None), self.pieces.get(id)
-            self._sum -= self._sums.pop(id, 0)
+            self._sum -= (known := self._sums.pop(id, 0))
             if piece and piece.place[0] is not None:
                 look = self.looks[id] = self._look(piece)
-                self._sums[id] = _checksum((id, *look))
+                self._sums[id] = known if look == before else _checksum((id, *look))
                 self._sum += self._sums[id]
                 if before and before.masked and not look.masked and before.place == look.place:
                     revealed.append(id)
@@ -208,14 +207,13 @@ class _WatchedTable(Table):
     def _look(self, piece: Piece) -> Look:
         if (telling := self._telling.get(piece)) is None:
             kinds = enumerate(map(_telling_kind, piece.types))
-            telling = self._telling[piece] = [(at, kind) for at, kind in kinds if kind]
-        states = piece.states() if telling else []
+            telling = self._telling[piece] = {at: kind for at, kind in kinds if kind}
         faces, masked = [], False
-        for at, kind in telling:
+        for kind, state in zip(telling.values(), piece.states(telling), strict=True):
             if kind in ("obs", "hide"):
-                masked |= conceals(kind, states[at])
+                masked |= conceals(kind, state)
             else:
-                faces.append(states[at].partition(";")[0])
+                faces.append(state.partition(";")[0])
         # A deck masks and unmasks its cards unlogged.
         in_deck = masked and (stack := self._stack_of.get(piece)) is not None and stack.is_deck
         return Look(piece.place, tuple(faces), masked and not in_deck)

@@ -1,6 +1,6 @@
 """A piece on the table. Its position is kept current; its traits are decoded only when asked for."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
@@ -95,12 +95,17 @@ class Piece:
 
     def traits(self) -> list[Trait]:
         """Outermost first, and the basic piece last."""
-        return list(map(Trait, self.types, self.states()))
-
-    def states(self) -> list[str]:
-        """Those of its traits."""
         states = decode_chain(self._outer, len(self.types))[:-1]
-        return [*states, *[""] * (len(self.types) - 1 - len(states)), self._basic]
+        states += [""] * (len(self.types) - 1 - len(states))
+        return list(map(Trait, self.types, [*states, self._basic]))
+
+    def states(self, positions: Iterable[int]) -> list[str]:
+        """Those of some outer traits, without decoding the rest if that can be helped."""
+        parts = self._outer.split("\t")
+        if len(parts) == len(self.types) and "'" not in self._outer:
+            return [parts[at].rstrip("\\") for at in positions]
+        traits = self.traits()
+        return [traits[at].state for at in positions]
 
     @cached_property
     def stacks(self) -> bool:
