@@ -1,5 +1,9 @@
-"""Building modules: with all art to draw, after one edit, and from a publisher's own pictures."""
+"""Building modules: with all art to draw, after one edit, and from a publisher's own pictures.
 
+To compare with pywargame 0.8.0, name a Python 3.12 that has it in HEXREFEREE_PYWARGAME_PYTHON.
+"""
+
+import os
 import random
 import shutil
 from collections.abc import Iterator
@@ -9,7 +13,7 @@ from pathlib import Path
 
 from PIL import Image, ImageDraw
 
-from benchmarks.measure import HEXREFEREE, Job, wall_seconds
+from benchmarks.measure import HERE, HEXREFEREE, Job, wall_seconds
 from gamecore.folder import bundled_games
 
 COLUMNS, ROWS, DX, DY, COUNTER_SIZE = 40, 30, 78, 90, 60
@@ -43,11 +47,14 @@ def jobs(scratch: Path) -> Iterator[Job]:
     yield Job("rebuild of ebb-and-flow after changing one counter", (*build, edited), 2, change_one_counter)
 
     for counters, goal in ((1200, 2.5), (12000, None)):
-        command = (*build, _ready_art(scratch / str(counters), counters))
+        command = (*build, ready_art(scratch / str(counters), counters))
         yield Job(f"packaging {counters:,} counters from ready art, with a scenario", command, goal, cold, 3)
+        if counters == 1200 and (python := os.environ.get("HEXREFEREE_PYWARGAME_PYTHON")):
+            rival = (python, HERE / "pywargame_package.py", command[-1], out / "pywargame.vmod")
+            yield Job("the same with pywargame", rival, None, cold, 3)
 
 
-def _ready_art(folder: Path, counters: int) -> Path:
+def ready_art(folder: Path, counters: int) -> Path:
     """A game with a JPEG map, its own charts and a different PNG for each counter, all of them set up."""
     chance = random.Random(1)
     for part in "art", "scenarios":

@@ -36,6 +36,7 @@ class Folder:
 
     root: Path | zipfile.Path
     _paths: dict[str, Path | zipfile.Path] = field(default_factory=dict, init=False, repr=False)
+    _found: set[str] = field(default_factory=set, init=False, repr=False)
     _listings: dict[str, list[str]] = field(default_factory=dict, init=False, repr=False)
 
     def _path(self, name: str) -> Path | zipfile.Path:
@@ -49,7 +50,9 @@ class Folder:
 
     def has(self, name: str) -> bool:
         """False too for a name that leads out of the folder."""
-        return not _LEADS_OUT.search(name) and self._path(name).is_file()
+        if name not in self._found and not _LEADS_OUT.search(name) and self._path(name).is_file():
+            self._found.add(name)
+        return name in self._found
 
     def forms(self, name: str) -> list[str]:
         """The files that stand for a name. A sheet may be CSV, xlsx or ods, named in any letter case."""

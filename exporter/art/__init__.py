@@ -14,6 +14,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from exporter.art.cache import Cache, Picture
 from exporter.art.chart_text import Page, chart_pages
+from exporter.art.plain_png import plain_png_size
 from exporter.art.styles import Styles
 from gamecore.game_pictures import read_picture
 from gamecore.layout import Layout, Rect
@@ -162,6 +163,8 @@ class Art:
 
     def _supplied(self, name: str, width: int = 0) -> Picture:
         file, content = self._read(name)
+        if (size := plain_png_size(content)) and size[0] == width:
+            return Picture(content, *size, "png")
 
         def draw() -> Picture:
             from exporter.art.pen import encode
@@ -169,9 +172,7 @@ class Art:
 
             image = decode(file, content, width)
             if width:
-                # A picture keeps its format only if it needed no conversion.
-                ready = content.startswith(b"\x89PNG") and image.format and image.info.keys() <= {"dpi"}
-                return Picture(content, *image.size, "png") if ready else encode(image)
+                return encode(image)
             image.thumbnail((LARGEST_CHART, LARGEST_CHART))
             return encode(image, "jpg" if content.startswith(b"\xff\xd8") else "png")
 

@@ -115,6 +115,7 @@ class Pieces:
         self._gpids = _gpids(game)
         self._definitions: dict[str, Definition] = {}
         self._commands: dict[int, list[tuple[str, str]]] = {}
+        self._shared_badges: dict[tuple[int, int], list[tuple[str, str]]] = {}
         self._ranks: dict[str, dict[str, int]] = defaultdict(dict)
         for counter in sorted(game.counters.values(), key=lambda counter: counter.kind != "unit"):
             for side in {"", counter.side}:
@@ -159,11 +160,7 @@ class Pieces:
         parts = [*self._menu(menu), *self._sending(counter, menu)]
         if self.menus.cups(counter) and not self.menus.conceals(counter):
             parts.append(self._mask(counter, menu))
-        parts += self._roles(menu, offset)
-        for at, status in enumerate(self._statuses(menu)):
-            lapse = lapse_key(status) if self.game.spec.statuses[status].until else ""
-            name, image, key = STATUS_LAYER + status, status_image(status), menu.key(STATUS, status)
-            parts.append((traits.layer(name, [image], offset=offset, toggle=key, reset=lapse), f"{{{at}}}"))
+        parts += self._badges(menu, offset)
         corner = -(size // 2) - offset, -(size // 2) + offset - size // 5
         marks = {UNIT_ID: counter.id, OWNER: str([*self.game.spec.sides, ""].index(counter.side))}
         marks |= {TIER: MARKER_TIER} if counter.kind == "marker" else {}
@@ -184,6 +181,16 @@ class Pieces:
             ]
         # The notes lie under the face, so the mark of a move sticks out above the counter.
         return [*parts, face, *notes]
+
+    def _badges(self, menu: Menu, offset: int) -> list[tuple[str, str]]:
+        if (key := (id(menu), offset)) not in self._shared_badges:
+            parts = self._shared_badges[key] = self._roles(menu, offset)
+            for at, status in enumerate(self._statuses(menu)):
+                lapse = lapse_key(status) if self.game.spec.statuses[status].until else ""
+                name, image, toggle = STATUS_LAYER + status, status_image(status), menu.key(STATUS, status)
+                layer = traits.layer(name, [image], offset=offset, toggle=toggle, reset=lapse)
+                parts.append((layer, f"{{{at}}}"))
+        return self._shared_badges[key]
 
     def _mask(self, counter: Counter, menu: Menu) -> tuple[str, str]:
         return traits.mask(back_image(counter), "a hidden counter", menu.key(HIDE)), "{mask};"

@@ -160,7 +160,7 @@ def write_archive(entries: Mapping[str, bytes]) -> bytes:
             info = zipfile.ZipInfo(name, (2000, 1, 1, 0, 0, 0))
             info.create_system = 3
             info.external_attr = 0o644 << 16
-            packed = name.lower().endswith((".png", ".jpg", ".jpeg"))
+            packed = not content or name.lower().endswith((".png", ".jpg", ".jpeg"))
             archive.writestr(info, content, zipfile.ZIP_STORED if packed else zipfile.ZIP_DEFLATED)
     return buffer.getvalue()
 

@@ -13,6 +13,10 @@ from functools import cache
 
 def encode(tokens: Iterable[str], delimiter: str) -> str:
     """Joins tokens as the engine does. One that ends in a backslash merges with the next when read."""
+    tokens = list(tokens)
+    plain = delimiter.join(tokens)
+    if plain.count(delimiter) < len(tokens) and "\\" not in plain and "'" not in plain:
+        return plain
     return delimiter.join([_escape(token, delimiter) for token in tokens])
 
 
