@@ -18,7 +18,11 @@ if TYPE_CHECKING:
     from exporter.archive.swap import extract_art as extract_art
     from exporter.archive.swap import replace_art as replace_art
     from exporter.build import build as build
+    from exporter.build import check_build as check_build
+    from exporter.diff import diff as diff
     from exporter.importer import import_game as import_game
+    from exporter.lint import lint as lint
+    from exporter.release import release as release
     from exporter.starter import new_game as new_game
     from gamecore.errors import InputError as InputError
     from gamecore.loader import check_game as check_game
@@ -30,14 +34,18 @@ _HOMES = {
     "add_art": "exporter.archive.store",
     "audit": "enforcement.audit",
     "build": "exporter.build",
+    "check_build": "exporter.build",
     "check_game": "gamecore.loader",
     "compare_art": "exporter.archive.compare",
     "coverage": "enforcement.rulebook",
+    "diff": "exporter.diff",
     "export_bag": "exporter.archive.store",
     "extract_art": "exporter.archive.swap",
     "import_game": "exporter.importer",
+    "lint": "exporter.lint",
     "load_game": "gamecore.loader",
     "new_game": "exporter.starter",
+    "release": "exporter.release",
     "replace_art": "exporter.archive.swap",
     "replay": "enforcement.replay",
     "simulate": "enforcement.simulator",

@@ -10,7 +10,7 @@ import javax.swing.SwingUtilities;
 
 /**
  * Runs VASSAL's Player and answers requests: a line of tab-separated, URL-encoded words in, a line of
- * JSON out. The first word names a public method of Startup, Table, Widgets, Maps or Luck.
+ * JSON out. The first word names a public method of Startup, Table, Widgets, Maps, Luck or Parts.
  */
 public class Probe {
   public static void main(String[] args) throws Exception {
@@ -40,7 +40,7 @@ public class Probe {
   }
 
   static Object call(String[] words) throws Exception {
-    for (Class<?> owner : List.of(Startup.class, Table.class, Widgets.class, Maps.class, Luck.class))
+    for (Class<?> owner : List.of(Startup.class, Table.class, Widgets.class, Maps.class, Luck.class, Parts.class))
       for (Method method : owner.getDeclaredMethods())
         if (Modifier.isPublic(method.getModifiers()) && method.getName().equals(words[0]))
           return method.invoke(null, (Object[]) Arrays.copyOfRange(words, 1, words.length));
