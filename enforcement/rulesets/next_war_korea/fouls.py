@@ -13,7 +13,7 @@ from gamecore.amounts import matches
 from gamecore.hexgrid import members
 from gamecore.model import Counter, Place
 
-TRIES = 60
+TRIES = 40
 LAST_TURN = 4
 """A foul that has found no occasion by then is sought in a new game."""
 ADVANCED = (
@@ -24,23 +24,25 @@ ADVANCED = (
     "air.weasel",
     "chemical",
     "missile",
-    "support.hq",
     "support.det",
 )
 """How the ids of the rules that need an advanced scenario begin."""
+NEVER_PLAYED = (
+    *("air.close-support", "arrival.nuclear", "chemical.points", "marines", "move.hovercraft", "move.japan"),
+    *("move.strike", "politics.patron", "replacement.aircraft", "russia", "support.sniper", "support.hq"),
+)
+"""Likewise for the rules of things that the simulated players never do."""
 
 
 def is_hopeless(table: Table) -> bool:
     out_of_place = table.foul.startswith(ADVANCED) and not table.referee[Theatre].advanced
-    return out_of_place or (table.state.turn > LAST_TURN and table.foul != "victory.play-on")
+    late = table.state.turn > LAST_TURN and table.foul != "victory.play-on"
+    return out_of_place or late or table.foul.startswith(NEVER_PLAYED)
 
 
-def try_one(table: Table) -> bool:
-    """Tries for the wanted foul. Returns whether it is of a kind that only this can plant."""
-    attempt = _ATTEMPTS.get(table.foul) or _ATTEMPTS.get(table.foul.partition(".")[0])
-    if attempt:
-        any(attempt(table) for _ in range(TRIES))
-    return bool(attempt)
+def attempt_at(foul: str) -> Callable[[Table], bool] | None:
+    """One try at a foul. None if random drags and attacks will do."""
+    return _ATTEMPTS.get(foul) or _ATTEMPTS.get(foul.partition(".")[0])
 
 
 def _pick(table: Table, wanted: Callable[[Counter], object]) -> Counter | None:

@@ -105,8 +105,16 @@ class NextWarPlayer(Player):
         return fouls.is_hopeless(self.table)
 
     def misbehave(self) -> None:
-        if self.table.wants() and not fouls.try_one(self.table):
+        if not (attempt := fouls.attempt_at(self.table.foul)):
             super().misbehave()
+        elif self.table.wants():
+            any(attempt(self.table) for _ in range(fouls.TRIES))
+
+    def reckless_drag(self, unit: Counter) -> Move:
+        """Judging a wild drag is slow on this map, so the unit stays put if no drag can be the foul."""
+        if fouls.attempt_at(self.table.foul) or self.table.foul.startswith("combat"):
+            return Move((unit.id,), self.state.places[unit])
+        return super().reckless_drag(unit)
 
     def play_phase(self) -> None:
         table, phase = self.table, self.state.phase
