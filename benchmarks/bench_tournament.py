@@ -21,7 +21,7 @@ def jobs(scratch: Path) -> Iterator[Job]:
     for count, folder, cores in ((FEW, event / "few", 2), (GAMES, event, 1), (GAMES, event, 2)):
         command = (*HEXREFEREE, "tournament", folder, "--jobs", str(cores), "--out", scratch / "out")
         yield Job(
-            f"tournament, {count} games of {STEPS_A_GAME} steps in {count * LOGS_A_GAME:,} logs, --jobs {cores}",
+            f"tournament, {count} games of {STEPS_A_GAME} steps in {LOGS_A_GAME} logs, --jobs {cores}",
             command,
             repeats=1,
         )

@@ -132,10 +132,11 @@ def _withhold(
         return names.sub(lambda name: HIDDEN if name[0] in secret else name[0], text)
 
     message = veiled(finding.message)
-    if finding.section and masked.intersection(finding.units):
+    if not finding.rule.startswith("log.") and masked.intersection(finding.units):
         # Its allowance or strength would tell which it is.
         where = "".join(f" at {hex}" for hex in finding.hexes[-1:])
-        message = f"{HIDDEN}{where} is concerned, so the particulars are withheld ({finding.section})"
+        message = f"{HIDDEN}{where} is concerned, so the particulars are withheld"
+        message += f" ({finding.section})" * bool(finding.section)
         finding.details = {}
     if isinstance(changes := finding.details.get("changes"), list):
         finding.details["changes"] = list(map(veiled, changes))

@@ -103,7 +103,8 @@ class Minutes:
                 continue
             password, name, side = player
             names = self._names.setdefault(password, set())
-            if side in _NO_SIDES:
+            # In a damaged seat, the next one's password may have slid into place of the side.
+            if side in _NO_SIDES or leaf.count("\t") != 3 or "\\" in side:
                 continue
             names.add(name)
             self.movers_unknown |= not password or len(names) > 1

@@ -17,7 +17,9 @@ def as_text(audit: Audit) -> str:
 def result_of(audit: Audit) -> str:
     if not (outcome := audit.outcome):
         return ""
-    result = "A draw" if outcome.winner == "draw" else f"Won by {outcome.winner}"
+    names = listed(it.name for it in audit.players if it.side == outcome.winner)
+    winner = f"{names} ({outcome.winner})" if names.lower() not in ("", outcome.winner) else names
+    result = "A draw" if outcome.winner == "draw" else f"Won by {winner or outcome.winner}"
     return f"{result} on turn {outcome.turn}: {outcome.reason}" + f" ({outcome.section})" * bool(
         outcome.section
     )

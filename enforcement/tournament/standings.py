@@ -6,7 +6,7 @@ from typing import Literal
 
 from msgspec import Struct, field
 
-from enforcement.dice.report import tally_of
+from enforcement.dice.report import UNKNOWN_PLAYER, tally_of
 from enforcement.findings import BEYOND_ANY_LOG, Audit, Tally
 from enforcement.reports.text import result_of
 
@@ -77,6 +77,9 @@ def game_row(name: str, audit: Audit) -> GameRow:
     for player in audit.players:
         names[player.side].append(player.name)
     seats = [Seat(player=" and ".join(held), side=side) for side, held in names.items()]
+    # Some modules have no sides, but their dice name the players.
+    rollers = dict.fromkeys(it.player for it in audit.dice.tallies if it.player != UNKNOWN_PLAYER)
+    seats = seats or [Seat(player=name, side="") for name in rollers if not audit.rules_checked]
     winner = audit.outcome.winner if audit.outcome else ""
     for seat in seats if winner == "draw" or winner in names else ():
         seat.result = "drew" if winner == "draw" else "won" if winner == seat.side else "lost"
@@ -93,7 +96,7 @@ def game_row(name: str, audit: Audit) -> GameRow:
     )
     for finding in audit.findings:
         column = finding.verdict if finding.counts else "allowed"
-        for counts in (row, *(seat for seat in seats if seat.side == finding.side)):
+        for counts in (row, *(seat for seat in seats if seat.side == finding.side != "")):
             setattr(counts, column, getattr(counts, column) + 1)
     return row
 

@@ -6,6 +6,8 @@ import zipfile
 from pathlib import Path
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 from support.chains import edited, emailed, leaves_of, rules, write_all, write_leaves
 
 from enforcement.chains import entries
@@ -13,6 +15,7 @@ from enforcement.events import Transcript
 from enforcement.simulator import simulate
 from gamecore.errors import InputError
 from gamecore.loader import load_game
+from gamecore.vassal.container import SavedGame
 from hexreferee import audit
 
 LOGS = Path(__file__).parents[2] / "fixtures" / "engine-logs"
@@ -192,3 +195,27 @@ def test_vasl(public_files):
     assert (throw.player, throw.purpose, throw.values) == ("Alice", "Other DR", (5, 4))
     parts = audit(sorted((public_files / "vasl").glob("multiple*")))
     assert [it.link for it in parts.files] == ["first", "repeat", "repeat"]
+
+
+TEXT = "".join(SavedGame(BLUE).text())
+FIELDS = [at for at, character in enumerate(TEXT) if character in "/;\t\x1b"]
+
+
+@given(
+    st.sampled_from(FIELDS),
+    st.integers(0, 12),
+    st.sampled_from(["", "/", "\t", ";", "'", "\x1b", "9" * 5000]),
+)
+def test_damage_gives_an_audit_or_an_input_error_and_no_password(tmp_path_factory, start, length, text):
+    damaged = tmp_path_factory.getbasetemp() / "damaged.vlog"
+    damaged.write_bytes((TEXT[:start] + text + TEXT[start + length :]).encode())
+    try:
+        output = repr(audit([damaged, RED], reveal=True))
+    except InputError as error:
+        output = str(error)
+    assert "alice-pw" not in output
+
+
+def test_two_seats_run_together_give_no_password_away(tmp_path):
+    snapshot = ["PLAYER\tbob-pw\tBob;PLAYER\talice-pw\tAlice\tBlue"]
+    assert "-pw" not in repr(audit(write_leaves(tmp_path / "a.vlog", snapshot, ["CHAT* hello"])))

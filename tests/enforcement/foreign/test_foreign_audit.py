@@ -257,6 +257,15 @@ def test_the_command_audits_through_the_binding(phased, run, tmp_path):
     assert PASSWORD not in result.output
 
 
+def test_a_masked_piece_is_named_only_for_the_director(phased, run, tmp_path):
+    masked = Piece(PIECES["r1"].name, ("obs;;;;I;?", "Red;"), *PIECES["r1"].traits, image=PIECES["r1"].image)
+    log = Log({"r1": (masked, "0101")}, ["Red", "Blue"], (1, RED_MOVES)).drag("r1", "0601")
+    command = "audit", log.write(tmp_path / "a.log"), "--game", phased, "--format", "json"
+    hidden, shown = (json.loads(run(*command, *more).stdout)["findings"][0] for more in ([], ["--reveal"]))
+    assert (hidden["verdict"], hidden["units"], shown["units"]) == ("illegal", [], ["r1"])
+    assert hidden["message"].startswith("A hidden counter at 0601")
+
+
 def test_engine_logs_end_as_the_engine_said(tmp_path):
     import_game(ENGINE_LOGS / "hextest.vmod", tmp_path / "game")
     game = load_game(tmp_path / "game")
