@@ -59,14 +59,20 @@ def holds_game(entries: Container[str]) -> bool:
 
 def game_in_module(path: str | PathLike[str]) -> Game:
     """The game from which a .vmod was built. Leaves no file open."""
-    name, copy = str(path), zipfile.ZipFile(io.BytesIO(), "w")
-    with Path(path).open("rb") as file, archive_errors(name), zipfile.ZipFile(file) as archive:
+    name, memory = str(path), io.BytesIO()
+    with (
+        Path(path).open("rb") as file,
+        archive_errors(name),
+        zipfile.ZipFile(file) as archive,
+        zipfile.ZipFile(memory, "w") as copy,
+    ):
         room = _MOST_BYTES
         for entry in dict.fromkeys(archive.namelist()):
             if entry.startswith(f"{_ROOT}/"):
                 with open_entry(archive, entry, name, room) as source:
                     copy.writestr(entry, content := source.read())
                 room -= len(content)
+    copy = zipfile.ZipFile(memory)
     copy.filename = name
     folders = (Folder(zipfile.Path(copy, f"{_ROOT}/{at}/")) for at in range(MOST_LAYERS))
     layers = Layers(folder for folder in folders if folder.has(GAME_FILE))
