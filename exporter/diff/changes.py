@@ -79,6 +79,7 @@ def compare(topic: str, old: Mapping[str, Thing], new: Mapping[str, Thing]) -> I
 def _details(old: Facts, new: Facts) -> Iterator[str]:
     for name in {**old, **new}:
         was, now = old.get(name, ""), new.get(name, "")
-        if was != now:
-            long = max(len(was), len(now)) > LONGEST_VALUE
-            yield f"{name} changed" if long else f"{name} from {was or 'none'} to {now or 'none'}"
+        if was != now and max(len(was), len(now)) > LONGEST_VALUE:
+            yield f"{name} {'added' if not was else 'changed' if now else 'removed'}"
+        elif was != now:
+            yield f"{name} from {was or 'none'} to {now or 'none'}"

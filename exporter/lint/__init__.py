@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from exporter.lint.findings import CHECKS, Fault, Lint, fault
 from exporter.lint.packing import packing_faults
-from exporter.lint.pictures import picture_faults, use_faults
+from exporter.lint.pictures import picture_faults
 from exporter.lint.pieces import piece_faults
 from exporter.lint.setups import Setups
 from gamecore.vassal.container import Source
@@ -21,8 +21,7 @@ def lint(module: Source, extensions: Sequence[Source] | None = None, name: str =
         setups = Setups(opened, definitions)
         found = [
             *packing_faults(opened),
-            *picture_faults(opened),
-            *use_faults(opened, definitions, setups.images),
+            *picture_faults(opened, definitions, setups.images),
             *piece_faults(opened, definitions),
             *setups.faults,
             *(fault("extension", opened.name, warning.rstrip(".")) for warning in opened.warnings),

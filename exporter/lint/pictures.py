@@ -15,7 +15,7 @@ from gamecore.errors import InputError
 from gamecore.parallel import map_parallel
 from gamecore.vassal.definitions import Definitions
 from gamecore.vassal.extensions import ExtendedModule
-from gamecore.vassal.image_uses import image_uses, is_missing, unused_images
+from gamecore.vassal.image_uses import ImageUse, image_uses, is_missing, unused_images
 from gamecore.vassal.modulefile import LITTER, bitmap_size
 
 LARGE_MIB = 256
@@ -23,37 +23,51 @@ LARGE_MIB = 256
 MOST_TILER_MIB = 3072
 """By default the tiler may take three quarters of the computer's memory; this allows for one of 4 GiB."""
 _SVG = "{http://www.w3.org/2000/svg}svg"
+_ZERO = re.compile(r"[0.]+[a-z]*")
+_WHEN_SHOWN = ("undecodable-image", "svg-size", "svg-relative-size", "image-colours")
 
 
-def use_faults(
+def picture_faults(
     module: ExtendedModule, definitions: Definitions, in_setups: Collection[str]
 ) -> Iterator[Fault]:
     if module.is_extension:
+        yield from _file_faults(module)
         return
     uses = list(image_uses(module, definitions))
+    yield from _missing(module, uses)
+    shown = set(map(module.image_entry, in_setups))
+    unused = [
+        label(module, it) for it in unused_images(module, uses) if it not in shown and not LITTER.search(it)
+    ]
+    own_code = any(entry.endswith(".class") for entry in module.entries)
+    doubt = "the module's Java code, or a game in progress," if own_code else "a game in progress"
+    yield from (
+        fault("unused-image", name, f"nothing names it, though {doubt} may show it") for name in unused
+    )
+    unseen = set(unused)
+    yield from (it for it in _file_faults(module) if it.subject not in unseen or it.check not in _WHEN_SHOWN)
+
+
+def _missing(module: ExtendedModule, uses: list[ImageUse]) -> Iterator[Fault]:
     missing = defaultdict(list)
     for use in uses:
-        if not use.entry and is_missing(module, use.image):
+        # Only a help page finds a picture outside images/.
+        misplaced = use.entry == use.image and use.role != "other"
+        if misplaced or (not use.entry and is_missing(module, use.image)):
             place = f"prototype {use.prototype}" if use.prototype else " > ".join((*use.path, use.name))
             missing[use.image].append(place)
     alike = {_loosely(entry): entry for entry in module.entries}
     for image, places in missing.items():
-        near = alike.get(_loosely(f"images/{image}"))
-        hint = f"; it has {near}, but VASSAL needs the exact name" if near else ""
+        near = alike.get(_loosely(f"images/{image}")) or alike.get(_loosely(image))
+        hint = f"; it has {near}, but VASSAL needs images/{image}" if near else ""
         yield fault("missing-image", image, f"the module does not hold this picture{hint}", places)
-    shown = set(map(module.image_entry, in_setups))
-    own_code = any(entry.endswith(".class") for entry in module.entries)
-    for entry in unused_images(module, uses):
-        if entry not in shown and not LITTER.search(entry):
-            doubt = "the module's Java code, or a game in progress," if own_code else "a game in progress"
-            yield fault("unused-image", label(module, entry), f"nothing names it, though {doubt} may show it")
 
 
 def _loosely(entry: str) -> str:
     return re.sub(r"\.(png|gif|jpe?g|svg)$", "", entry.replace("\\", "/").casefold())
 
 
-def picture_faults(module: ExtendedModule) -> Iterator[Fault]:
+def _file_faults(module: ExtendedModule) -> Iterator[Fault]:
     entries = [it for it in module.entries if it.startswith("images/") and it[-1] != "/"]
     entries = [entry for entry in entries if not LITTER.search(entry)]
 
@@ -95,8 +109,8 @@ def _bitmap_faults(name: str, content: bytes) -> Iterator[Fault]:
         return
     try:
         facts = examine(name, content)
-    except InputError as error:
-        yield fault("undecodable-image", name, error.cause)
+    except InputError:
+        yield fault("undecodable-image", name, "it is damaged or not a picture; VASSAL may show part or none")
         return
     if facts.format == "WEBP":
         yield fault("undecodable-image", name, "VASSAL cannot read WebP; save it as PNG or JPEG")
@@ -115,11 +129,12 @@ def _svg_faults(name: str, content: bytes) -> Iterator[Fault]:
         return
     sides = [root.get(side, "") for side in ("width", "height")]
     advice = "give it a width and a height in pixels"
-    if root.tag not in (_SVG, "svg"):
-        yield fault("undecodable-image", name, "it is named .svg, but is some other XML")
-    elif not any(sides) and not root.get("viewBox"):
-        yield fault("svg-size", name, f"it has no size, so VASSAL draws nothing; {advice}")
-    elif any("%" in side for side in sides):
+    relative = any("%" in side for side in sides)
+    if root.tag != _SVG:
+        yield fault("undecodable-image", name, "it is named .svg, but its root is not in SVG's namespace")
+    elif any(map(_ZERO.fullmatch, sides)) or (not root.get("viewBox") and (relative or not any(sides))):
+        yield fault("svg-size", name, f"it has no size, so VASSAL shows nothing; {advice}")
+    elif relative:
         yield fault(
             "svg-relative-size", name, f"its size is a percentage, which VASSAL has misread; {advice}"
         )

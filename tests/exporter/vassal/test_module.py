@@ -51,6 +51,18 @@ def test_gpids_survive_a_new_row(module, tmp_path):
     assert len(set(after.values())) == 11
 
 
+def test_the_palette_offers_what_any_scenario_leaves_out(tmp_path):
+    second = '[scenarios.duel]\nsetup = ["duel.csv"]\norigin = "stand-in"\n[rules.combat]'
+    awkward.edited_copy(tmp_path, "game.toml", "[rules.combat]", second)
+    (tmp_path / "scenarios" / "duel.csv").write_text("counter,place,origin\nr2,0401,stand-in\n")
+    root = etree.fromstring(zipfile.ZipFile(BytesIO(module_of(tmp_path))).read("buildFile.xml"))
+    offered, unseen = (
+        it.xpath(".//*[@gpid]/@entryName") for it in root.iter("VASSAL.build.module.PieceWindow")
+    )
+    assert (offered[:2], len(offered), unseen) == (["Spare", "Smoke"], 9, ["Second"])
+    assert "Fort" in offered
+
+
 def test_it_has_every_picture_that_it_names(module):
     archive = zipfile.ZipFile(BytesIO(module))
     named = set(re.findall(r"[\w.-]+\.(?:png|jpg)", archive.read("buildFile.xml").decode()))

@@ -100,7 +100,7 @@ class Play:
             self.vassal.drag(units, self._pixel(units if isinstance(units, str) else units[0], name))
 
     def place(self, counter, to):
-        """Takes a counter that no scenario sets up, or an unlimited marker, from the palette."""
+        """Takes a counter that some scenario leaves out, or an unlimited marker, from the palette."""
         self.vassal.take("Markers", plain(self.game.counters[counter].name), self._pixel(counter, to))
 
     def draw(self, cup, counter, to):
