@@ -1,4 +1,4 @@
-"""Plays the Korean War 1950 fixture log in real VASSAL: `PYTHONPATH=tests python -m recordings.korean_war_1950`.
+"""Plays the fixture log in real VASSAL: `PYTHONPATH=tests python -m recordings.korean_war_1950`.
 
 It runs from the invasion to the first month's air missions. ROK units have no zones on turn 1. The Communists
 begin with 14 supply points, tanks at 6 and artillery at 5.

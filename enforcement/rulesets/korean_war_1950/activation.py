@@ -248,7 +248,7 @@ class Activations(Step):
             )
 
     def roster(self, enlistment: Enlistment) -> dict[Counter, Place | None]:
-        """The force's members with this one, any dragged along before it, and any Cadre that is about to join."""
+        """The force's members, this unit, any dragged along before it, and its Cadre if about to join."""
         event, unit, counters = enlistment.event, enlistment.units[0], self.game.counters
         ids = getattr(event, "units", (unit.id,))
         joining = (

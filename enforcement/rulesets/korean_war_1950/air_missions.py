@@ -1,4 +1,4 @@
-"""Aircraft in action: strikes, air battles, interdiction, support and interception (M5, M8, M9, 8.1 to 8.3)."""
+"""Aircraft in action: strikes, air battles, interdiction, support and interception."""
 
 from __future__ import annotations
 
@@ -326,7 +326,7 @@ class Missions(Step):
 
 @rules.add("air.mission", on=Flight, sections="Air M8 M9 M5 Weather")
 def flies_its_own_mission(referee: Referee, flight: Flight) -> str | Fault | None:
-    """An aircraft flies the mission of its box, never in snow. It strikes, fights or is repaired once a month."""
+    """An aircraft flies the mission of its box, never in snow, with one strike, shot or repair a month."""
     missions, sortie = referee[Missions], flight.sortie
     again = any(it.aircraft is sortie.aircraft for it in missions.flown)
     if sortie.kind == REPAIR:

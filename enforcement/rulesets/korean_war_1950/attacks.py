@@ -86,7 +86,7 @@ class Attacks(Step):
         return [naming, *self.referee[Activations].enlist(event, counter)[1]]
 
     def likely_attacker(self, hex: Hex) -> Counter | None:
-        """For a chit with no declaration before it: the unit declared next, or an active one that is adjacent."""
+        """For a chit drawn with no declaration: the unit declared next, or an adjacent active one."""
         counters, places, force = self.game.counters, self.state.places, self.referee[Activations].current
         others = dropwhile(
             lambda event: isinstance(event, Move) and counters[event.units[0]].kind == "chit",

@@ -36,7 +36,7 @@ class Overstack(Action):
 
 
 class Displacement(Shift, kw_only=True):
-    pass
+    is_forced: bool
 
 
 class Overrun(Action):
@@ -72,10 +72,17 @@ class Casualties(Step):
             explained = crowded or "disband" in self.state.phase.does
             return [Elimination(event=event, units=units, places=places, side=side, explained=explained)]
         force = self.referee[Activations].force_of(side)
-        if is_hq(counter) and (
-            end == DISPLACED or (self.field.is_overrun(counter) and not (force and force.hq is counter))
-        ):
-            return [Displacement(event=event, units=units, places=places, side=side)]
+        if not is_hq(counter):
+            return None
+        current = self.referee[Activations].current
+        lost = (
+            current
+            and any(hex == start for hex, _ in current.breakthroughs.values())
+            and side != current.side
+        )
+        is_forced = bool(lost) or (self.field.is_overrun(counter) and not (force and force.hq is counter))
+        if is_forced or end == DISPLACED:
+            return [Displacement(event=event, units=units, places=places, side=side, is_forced=is_forced)]
         return None
 
     def apply(self, action: Activation | Displacement | Creation) -> None:
@@ -118,7 +125,7 @@ class Casualties(Step):
 @rules.add("stacking.spent", on=Overstack, sections="A9 Stacking")
 def one_spent_unit_a_hex(referee: Referee, overstack: Overstack) -> str:
     """When an activation ends, a hex other than a supply source holds at most one Spent unit."""
-    return f"{len(overstack.units)} Spent units share the hex after an activation; all but one must be eliminated"
+    return f"{len(overstack.units)} Spent units end an activation there; only one may stay"
 
 
 @rules.add("elimination.cause", on=Elimination, sections="R1 10.0 Elimination")
@@ -135,7 +142,7 @@ def eliminated_for_a_reason(referee: Referee, action: Elimination) -> str | Faul
 def displaced_far_enough(referee: Referee, action: Displacement) -> str | None:
     """An HQ whose hex the enemy enters goes at least three hexes away, or off the map."""
     field, hq, (start, end) = referee[Field], action.units[0], action.places
-    if not field.is_overrun(hq):
+    if not action.is_forced:
         return "no enemy unit has entered its hex"
     if isinstance(start, str) or isinstance(end, str):
         return None if end == DISPLACED else "an HQ that cannot be placed goes to Displaced HQs"

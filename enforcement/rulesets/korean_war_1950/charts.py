@@ -1,5 +1,7 @@
 """Looks numbers up in the game's tables."""
 
+from functools import lru_cache
+
 from gamecore.model import Game
 
 
@@ -10,6 +12,7 @@ def cell(game: Game, table: str, row: str, column: str) -> str:
     return cells[[name.lower() for name in found.columns].index(column.lower())]
 
 
+@lru_cache(maxsize=256)
 def figure(game: Game, table: str, row: str, column: str) -> int:
     """A dash is 0."""
     text = cell(game, table, row, column)

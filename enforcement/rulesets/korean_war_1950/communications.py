@@ -58,8 +58,9 @@ class Lines(Step):
         self.interdicted: set[Counter] = set()
         phase = self.state.phase
         if "trace lines" in phase.does and (cause := self.opening):
+            reach, places = self.reach(phase.side), self.state.places
             for unit in filter(is_troops, self.state.units(phase.side)):
-                if not self.traces(unit):
+                if not reach >> int(places[unit]) & 1 and not self.traces(unit):
                     why = "it has no line of communication, but was not marked OOC"
                     self.ledger.require(cause, CUT_OFF, why, Change(unit, "ooc", True))
 

@@ -26,7 +26,7 @@ PLACEMENT = duty(
     rules,
     "snafu.place",
     "13.0",
-    "A SNAFU goes on a unit of its colour, one without that marker if possible; a second shortage makes an Out.",
+    "A SNAFU goes on a unit of its colour, without that marker if possible; two shortages make an Out.",
 )
 OBJECTIVE = duty(
     rules, "event.objective", "Events", "An objective from a random event is put in the combat hex.", "chits"

@@ -68,8 +68,9 @@ class Field(Keeper):
         """The latest drag to each place."""
         counters = self.game.counters.values()
         self.hqs = {side: [it for it in counters if is_hq(it) and it.side == side] for side in FOE}
+        self._troops = {side: {it for it in counters if is_troops(it) and it.side == side} for side in FOE}
         self.cadres = {it.values["division"]: it for it in counters if "cadre" in it.tags}
-        self.once_routed = {unit for unit, statuses in state.statuses.items() if "routed" in statuses}
+        self.maybe_routed = {unit for unit, statuses in state.statuses.items() if "routed" in statuses}
         self._zones = dict.fromkeys(FOE, (0, 0))
 
     @cached_property
@@ -77,6 +78,7 @@ class Field(Keeper):
         return self.referee[War]
 
     def begin_phase(self) -> None:
+        self.maybe_routed = {unit for unit in self.maybe_routed if self.ledger.has(unit, "routed")}
         for side, foe in FOE.items():
             self.held[side] |= self.state.occupied[side] & ~self.state.occupied[foe]
 
@@ -88,7 +90,7 @@ class Field(Keeper):
             self.held[FOE[side]] &= ~(bit | action.passed)
             self.entered[end] = action.event
         elif isinstance(action.event, StatusChange) and action.event.status == "routed":
-            self.once_routed.update(action.units)
+            self.maybe_routed.update(action.units)
 
     def port(self, box: str) -> Hex:
         """The hex that an invasion box leads to."""
@@ -102,13 +104,13 @@ class Field(Keeper):
             stack = tuple(unit for unit, at in self.state.places.items() if at == place)
         else:
             stack = self.state.stacks.get(place or 0, ())
-        return [unit for unit in stack if unit.side == side and is_troops(unit)]
+        return list(filter(self._troops[side].__contains__, stack))
 
     def troops(self, side: str) -> HexSet:
         """The hexes that hold the side's units, as opposed to HQs alone."""
-        hexes, places = self.state.occupied[side], self.state.places
+        hexes, places, stacks = self.state.occupied[side], self.state.places, self.state.stacks
         for hq in self.hqs[side]:
-            if isinstance(hex := places.get(hq), int) and not self.troops_in(hex, side):
+            if isinstance(hex := places.get(hq), int) and self._troops[side].isdisjoint(stacks[hex]):
                 hexes &= ~(1 << hex)
         return hexes
 
@@ -121,9 +123,9 @@ class Field(Keeper):
         if self.war.surprises(side):
             return 0
         sources = self.troops(foe)
-        for unit in self.state.units(foe) if self.state.turn == 1 else self.once_routed:
+        for unit in self.state.units(foe) if self.state.turn == 1 else self.maybe_routed & self._troops[foe]:
             hex = self.state.hex_of(unit)
-            if hex and unit.side == foe and not any(map(self._exerts, self.troops_in(hex, foe))):
+            if hex and not any(map(self._exerts, self.troops_in(hex, foe))):
                 sources &= ~(1 << hex)
         if self._zones[side][0] != sources:
             self._zones[side] = sources, self.ground.spread(sources, "zoc") & ~self.off_limits[foe]

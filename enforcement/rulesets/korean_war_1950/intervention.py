@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
-from enforcement.events import Declaration, Roll, ValueChange
+from enforcement.events import Declaration, Move, Roll, ValueChange
 from enforcement.rules import Action, Rules
 from enforcement.rulesets.korean_war_1950.air_forces import AVAILABLE, DAMAGED, AirForces
 from enforcement.rulesets.korean_war_1950.charts import figure
@@ -14,7 +14,8 @@ from enforcement.rulesets.korean_war_1950.ledger import LOSSES, PLACE, Change, d
 from enforcement.rulesets.korean_war_1950.navy import WEST
 from enforcement.rulesets.korean_war_1950.reading import COMMUNIST, FOE, UN, Reader, Reading, is_troops
 from enforcement.rulesets.korean_war_1950.tracks import VP
-from enforcement.rulesets.korean_war_1950.war import DESTROYED
+from enforcement.rulesets.korean_war_1950.war import DESTROYED, IN_EFFECT
+from gamecore.model import Counter, Place
 
 if TYPE_CHECKING:
     from enforcement.referee import Referee
@@ -55,7 +56,8 @@ class Appeal(Action):
 
 
 class Interventions(Step):
-    watches = (Attempt, Appeal)
+    handles = frozenset({"notice"})
+    watches = (Attempt, MissedAttempt, Appeal)
 
     def begin_phase(self) -> None:
         self.asked: list[str] = []
@@ -86,6 +88,10 @@ class Interventions(Step):
             return (un >= 15) + war.holds(ATOMIC)
         return 1 if power == ROC else (-un >= 15) + war.holds(SOVIETS)
 
+    def moved(self, event: Move, counter: Counter, start: Place, end: Place) -> Reading:
+        unrolled = counter.id in self.rolls and end == IN_EFFECT
+        return [MissedAttempt(event=event, power=counter.id)] if unrolled else None
+
     def pressed(self, event: Roll | ValueChange | Declaration) -> Reading:
         if isinstance(event, Declaration):
             return [Appeal(event=event, side=event.choice, activity=INTERVENE)]
@@ -96,7 +102,10 @@ class Interventions(Step):
         doubt = "the log does not say which intervention the roll is for" * unsure
         return [Attempt(event=event, power=self.rolls[0], roll=event.values[0], doubt=doubt)]
 
-    def apply(self, action: Attempt | Appeal) -> None:
+    def apply(self, action: Attempt | MissedAttempt | Appeal) -> None:
+        if isinstance(action, MissedAttempt):
+            self._enter(action, action.power, f"{NAMES[action.power]} has come")
+            return
         if isinstance(action, Appeal):
             self._grant(action)
             return

@@ -74,7 +74,7 @@ def duty(rules: Rules, id: str, sections: str, summary: str, *rests_on: str) -> 
 
 
 def late_bookkeeping(referee: Referee) -> Iterator[Event]:
-    """The coming events up to the next move or roll, since players often tidy up after pressing Next phase."""
+    """The coming events up to the next move or roll, since players often tidy up after Next phase."""
     for event in islice(referee.upcoming(), MOST_LATE_EVENTS):
         if isinstance(event, Move):
             if is_land(referee.game.counters[event.units[0]]) and not referee.state.is_grave(event.to):

@@ -166,9 +166,11 @@ class Losses(Step):
             return [Casualty(event=event, units=units, places=places, side=side, battle=battle, doubt=doubt)]
         if isinstance(end, str):
             return None
-        if side == battle.attack.side and counter not in battle.retreats:
-            if max(it.losses for it in battle.results) <= self.absorbed(battle) or self.is_wiped_out(battle):
-                return None
+        is_settled = max(it.losses for it in battle.results) <= self.absorbed(battle) or self.is_wiped_out(
+            battle
+        )
+        if is_settled and side == battle.attack.side and counter not in battle.retreats:
+            return None
         before, barriers = battle.retreats.get(counter, 0), self.field.barriers(side)
         hexes, passed, through_zone = None, 0, False
         if isinstance(start, int):
@@ -306,7 +308,7 @@ class Losses(Step):
                 ledger.allow(action, Change(unit, SHOCKS[2], False))
             why = f"it retreated {hexes} hexes, but was not marked {SHOCKS[hexes].capitalize()}"
             self.shocks[unit] = ledger.require(action, SHOCK, why, Change(unit, SHOCKS[hexes], True))
-            self.field.once_routed.add(unit)
+            self.field.maybe_routed.add(unit)
             if before < 2:
                 self.referee[Cups].owe_snafu(
                     action, "a retreat of two hexes or more brings a SNAFU", required=is_first_shock

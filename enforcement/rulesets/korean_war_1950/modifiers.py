@@ -18,6 +18,12 @@ class Modifiers(Step):
     def anyone(self, party: Party, status: str) -> bool:
         return any(self.ledger.has(unit, status) for unit in party.units)
 
+    def surely(self, party: Party, status: str) -> bool:
+        """Like `anyone`, whichever unit of an unnamed stack is the defender."""
+        return self.leads_have(party, status) or any(
+            self.ledger.has(unit, status) for unit in party.supporters
+        )
+
     def leads_have(self, party: Party, status: str) -> bool:
         """Whether the fighting unit has a status, whichever unit that is."""
         return all(self.ledger.has(unit, status) for unit in party.leads)
@@ -91,8 +97,8 @@ class Modifiers(Step):
             workings.append(f"{totals[-1]} ({parts})")
         margin = totals[0] - totals[1]
         winner, loser = battle.parties if margin > 0 else reversed(battle.parties)
-        cap = SPREAD + self.anyone(winner, "elite") - self.anyone(winner, "poor")
-        cap += self.anyone(loser, "poor") - self.anyone(loser, "elite")
+        cap = SPREAD + self.surely(winner, "elite") - self.anyone(winner, "poor")
+        cap += self.surely(loser, "poor") - self.anyone(loser, "elite")
         capped = f", and the spread is at most {cap}" if abs(margin) > cap else ""
         return Result(
             margin, min(abs(margin), cap), f"attack {workings[0]} against defence {workings[1]}{capped}"

@@ -244,7 +244,7 @@ def exploits_within_its_points(referee: Referee, march: March) -> str | None:
 
 @rules.add("movement.segment", on=March, sections="A4 A5 A6 A7 Markers")
 def moves_in_its_segment(referee: Referee, march: March) -> str | Fault | None:
-    """Initial movement comes before the reserve, and bonus movement, outside enemy zones, before the battles."""
+    """Initial movement precedes the reserve; bonus movement, outside enemy zones, precedes the battles."""
     unit, force, last = march.units[0], march.force, march.last
     if not _is_new_foul(referee, march) or last.initial is not None or last.bonus is not None:
         return None
@@ -254,14 +254,14 @@ def moves_in_its_segment(referee: Referee, march: March) -> str | Fault | None:
         return Fault("it has declared an attack, and has no advance to make", rests_on=("one-attack",))
     if force.stage > Stage.RESERVE or force.is_reserve:
         return "the time for its movement is over"
-    return "its initial movement is over, and a unit in an enemy zone of control or a meeting engagement has no bonus"
+    return "its initial movement is over, and after a meeting engagement or in an enemy zone it has no bonus"
 
 
 @rules.add(
     "movement.cost", on=March, sections="Movement TEC ZOC A4 A5 A6 A10 4.2 15.0 Weather", rests_on=("map",)
 )
 def moves_within_its_points(referee: Referee, march: March) -> Fault | None:
-    """A move pays for terrain, rivers and enemy zones out of 5 MP and a bonus of 3; a reserve has 5, an HQ 10."""
+    """Terrain and enemy zones are paid from 5 MP and a bonus of 3. A reserve has 5 MP and an HQ 10."""
     if not _is_new_foul(referee, march):
         return None
     movement, unit, force, last, end = (

@@ -100,7 +100,7 @@ def arrives_when_due(referee: Referee, arrival: Arrival) -> str | Fault | None:
 
 @rules.add("reinforcements.place", on=Arrival, sections="W4 10.0 Intervention")
 def arrives_in_its_place(referee: Referee, arrival: Arrival) -> str | Fault | None:
-    """Forces arrive at their sources and ports, the RoC in Pusan or Sea Transport, a displaced HQ on a unit."""
+    """Forces arrive at sources and ports, the RoC in Pusan or Sea Transport, a displaced HQ on a unit."""
     field, unit, side, (origin, end) = referee[Field], arrival.units[0], arrival.side, arrival.places
     hex, regions = 1 << end if isinstance(end, int) else 0, field.regions
     if _is_return(arrival):

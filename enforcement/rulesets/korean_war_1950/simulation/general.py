@@ -1,5 +1,7 @@
 """Plays activations and their battles."""
 
+from functools import partial
+
 from enforcement.events import Declaration, Move, ValueChange
 from enforcement.mechanics.paths import search
 from enforcement.rulesets.korean_war_1950.activation import SHAKEN, SHORTAGES, Activations, Force
@@ -95,6 +97,9 @@ class General(Clerk):
         for unit in sorted(units, key=lambda unit: ("cadre" not in unit.tags, self.gap(unit))):
             if shaken := self.state.statuses[unit].intersection(SHAKEN):
                 self.mark(unit, min(shaken), False)
+            elif self.table.wants("activation.spent") and side == self.state.phase.side:
+                self.go(unit, self.field.ground.scale)
+                self.settle()
             elif self.mark(unit, "spent"):
                 for shortage in sorted(self.state.statuses[unit].intersection(SHORTAGES)):
                     self.mark(unit, shortage, False)
@@ -213,18 +218,11 @@ class General(Clerk):
     def absorb(self, battle: Battle) -> None:
         losses, loser = self.referee[Losses], battle.loser
         assert battle.rolled
-        if (
-            battle.results[0].losses > 1
-            and not battle.spoiled
-            and not battle.doubt
-            and losses.owed(battle) > 0
-        ):
-            if self.omits("losses.absorbed", battle.rolled.event):
-                return
-        track = f"{loser.side}-replacements"
-        if losses.owed(battle) > 1 and self.tracks.level(track) > 1 and not battle.doubt:
-            if self.omits("losses.payment", battle.rolled.event):
-                self.table.push(ValueChange(track, self.tracks.level(track) - 2))
+        track, is_heavy = f"{loser.side}-replacements", losses.owed(battle) > 1 and not battle.doubt
+        if is_heavy and not battle.spoiled and self.omits("losses.absorbed", battle.rolled.event):
+            return
+        if is_heavy and self.tracks.level(track) > 1 and self.omits("losses.payment", battle.rolled.event):
+            self.table.push(ValueChange(track, self.tracks.level(track) - 2))
         for unit in loser.leads if losses.owed(battle) > 0 else ():
             self.retreat(unit, min(3, losses.owed(battle)))
         for paid in track, VP:
@@ -268,11 +266,11 @@ class General(Clerk):
             if self.omits("displacement.required" if overrun else "stacking.spent", fault.event):
                 continue
             for unit in fault.units if overrun else fault.units[1:]:
-                friends = list(members(self.field.troops(unit.side)))
-                refuges = sorted(friends, key=lambda hex: self.game.grid.distance(hex, int(fault.places[0])))
+                near = partial(self.game.grid.distance, int(fault.places[0]))
+                refuges: list[Place] = [*sorted(members(self.field.troops(unit.side)), key=near), DISPLACED]
                 any(
                     self.drag(unit, place)
-                    for place in ([*refuges, DISPLACED] if overrun else [f"{unit.side}-replacements"])
+                    for place in (refuges if overrun else [f"{unit.side}-replacements"])
                 )
         for chit, place in list(self.state.places.items()):
             if chit.tags in (("combat",), ("snafu",)) and place not in self.ledger.cups:

@@ -58,6 +58,8 @@ class KoreanWarPlayer(General):
     def play_on(self) -> None:
         """Plants the foul of moving after the game has ended."""
         while self.state.moment + 1 < len(self.game.moments):
+            self.settle()
+            self.tally()
             self.table.push(PhaseChange(self.state.moment + 1))
             self.settle()
             for unit in self.shuffled(self.state.units(UN)) if self.state.phase.id == "w11" else ():
@@ -219,9 +221,9 @@ class KoreanWarPlayer(General):
     def do_use_objectives(self, side: str) -> None:
         field, cup = self.field, f"{side}-objectives"
         for chit, place in list(self.state.places.items()):
-            if chit.type == "objective" and isinstance(place, int):
-                if field.troops_in(place, side) or self.table.wants("objective.lift"):
-                    self.drag(chit, f"{chit.side}-objectives")
+            on_the_map = chit.type == "objective" and isinstance(place, int)
+            if on_the_map and (field.troops_in(place, side) or self.table.wants("objective.lift")):
+                self.drag(chit, f"{chit.side}-objectives")
         front, distance = list(members(field.troops(side))), self.game.grid.distance
         towns = members(field.towns & ~field.regions["china"] & ~self.goals(self.field.hqs[side][0]))
         near = sorted(towns, key=lambda hex: min((distance(hex, it) for it in front), default=0))

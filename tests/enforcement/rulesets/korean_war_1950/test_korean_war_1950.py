@@ -32,7 +32,11 @@ def test_every_rule_is_broken_by_some_record(game):
 
 
 def test_every_step_of_the_aid_is_listed_and_none_is_missing(game):
-    steps = {f"{letter}{n + 1}" for letter, count in zip("WRMAC", (12, 3, 9, 10, 10), strict=True) for n in range(count)}
+    steps = {
+        f"{letter}{n + 1}"
+        for letter, count in zip("WRMAC", (12, 3, 9, 10, 10), strict=True)
+        for n in range(count)
+    }
     rows = coverage(game)
     assert steps <= {row.section for row in rows} == {section.section for section in game.sections}
     assert [row.section for row in rows if row.status == "missing"] == []
