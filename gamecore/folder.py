@@ -147,13 +147,13 @@ def bundled_games() -> list[str]:
 def find_layers(game: str | PathLike[str]) -> Layers:
     """`game` is a bundled game's name or a folder."""
     layers = Layers([Folder(_locate(game, Path()))])
-    while parent := layers[0].settings.get("extends"):
+    while (parent := layers[0].settings.get("extends")) and isinstance(parent, str):
         file, root = layers[0].label(GAME_FILE), layers[0].root
         assert isinstance(root, Path)
         if len(layers) >= MOST_LAYERS:
             raise InputError(file, f"games extend one another in a circle, or more than {MOST_LAYERS} deep")
         try:
-            layers.insert(0, Folder(_locate(str(parent), root).resolve()))
+            layers.insert(0, Folder(_locate(parent, root).resolve()))
         except InputError as error:
             raise InputError(file, f"cannot extend {parent!r}: {error.cause}") from None
     return layers

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from fractions import Fraction
 
 from lxml import etree
-from python_calamine import CalamineWorkbook, CellError, SheetTypeEnum, SheetVisibleEnum
+from python_calamine import CalamineSheet, CalamineWorkbook, CellError, SheetTypeEnum, SheetVisibleEnum
 
 from gamecore.errors import InputError
 
@@ -24,10 +24,7 @@ def worksheets(content: bytes, file: str) -> dict[str, list[list[str]]]:
         _refuse_if_huge(content, file)
         with CalamineWorkbook.from_filelike(io.BytesIO(content)) as book:
             return {
-                sheet.name: [
-                    [_text(cell) for cell in row]
-                    for row in book.get_sheet_by_name(sheet.name).to_python(False, preserve_errors=True)
-                ]
+                sheet.name: _rows(book.get_sheet_by_name(sheet.name, load_merged_cells=False))
                 for sheet in book.sheets_metadata
                 if sheet.typ == SheetTypeEnum.WorkSheet and sheet.visible == SheetVisibleEnum.Visible
             }
@@ -36,6 +33,11 @@ def worksheets(content: bytes, file: str) -> dict[str, list[list[str]]]:
     except BaseException as error:  # A panic of the library's Rust code is no Exception.
         fix = "open it and save it again as xlsx or ods, with no password"
         raise InputError(file, f"the file cannot be read as a spreadsheet; {fix}") from error
+
+
+def _rows(sheet: CalamineSheet) -> list[list[str]]:
+    rows = sheet.to_python(skip_empty_area=False, preserve_errors=True)
+    return [[_text(cell) for cell in row] for row in rows]
 
 
 def _text(cell: object) -> str:

@@ -54,13 +54,14 @@ def side_key(grid: Grid, cells: dict[str, str]) -> Hashable:
 def change_hex(rows: EditableRows, key: Hashable, change: HexChange, base: Row | None, shelf: Shelf) -> None:
     """`base` is the extended game's row, from which only differences are written."""
     column, own_origin = change.column, f"{change.column}_origin"
-    row = rows.get(key) or shelf.pop(key, {"hex": change.hex})
+    row = rows.get(key) or {"hex": change.hex}
     if column == "terrain":
-        row["remove"] = "" if change.text or not base else "yes"
         if not change.text:
-            shelf[key] = row
-            rows.put(key, row if base else {})
+            if not base and "terrain" in row:
+                shelf[key] = row
+            rows.put(key, row | {"remove": "yes"} if base else {})
             return
+        row = (rows.get(key) or shelf.pop(key, row)) | {"remove": ""}
     inherited = base[column] if base else ""
     is_alike = change.text.lower() == inherited.lower() if column != "name" else change.text == inherited
     if is_alike and (not inherited or (base and base.origins[column] == parse_origin(change.origin))):

@@ -25,7 +25,7 @@ LEVELS = 32
 """Of each of red, green and blue."""
 EDGE_STRENGTHS = (6, 16, 40, 100)
 EDGE_WEIGHT = 0.5
-SHRINKAGE = 0.02
+SHRINKAGE = 0.002
 LEAST_MARGIN = 0.4
 """A hex is doubtful if it lies within this share of the way from the border of two terrains to its own."""
 STRANGEST = 0.6

@@ -8,6 +8,8 @@ from gamecore.faults import DataFault
 from gamecore.model import Game
 
 MOST_FAULTS = 20
+_SETTLEMENTS = {"town": "#d98a5f", "city": "#a8423a"}
+"""On the built map these differ from open ground by their houses, which the editor does not draw."""
 
 
 def map_view(game: Game) -> dict[str, object]:
@@ -38,7 +40,8 @@ def map_view(game: Game) -> dict[str, object]:
         {"group": "region", "id": id, "name": region.name or id, "colour": "#7a2fb0"}
         for id, region in game.spec.regions.items()
     ]
-    looks = (*styles.terrain.values(), *styles.hexsides.values(), *styles.features.values())
+    terrain = (it._replace(colour=_SETTLEMENTS.get(it.shape, it.colour)) for it in styles.terrain.values())
+    looks = (*terrain, *styles.hexsides.values(), *styles.features.values())
     return {
         "hexes": hexes,
         "corners": [(east - x, south - y) for east, south in grid.corners(first)],

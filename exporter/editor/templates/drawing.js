@@ -98,7 +98,7 @@ export class Sheet {
       this.#lines();
       this.#marks(visible, scene);
     }
-    if (size > 44) for (const [hex, [x, y]] of visible) this.#label(hex.id, x, y - size * 0.33, size * 0.17);
+    if (size > 34) for (const [hex, [x, y]] of visible) this.#label(hex.id, x, y - size * 0.33, size * 0.17);
     if (scene.focus) this.#focus(scene.focus);
     scene.pins?.forEach((hex, n) => this.#pin(hex, "AB"[n]));
   }

@@ -45,7 +45,7 @@ const counted = (count, noun) => `${count.toLocaleString("en")} ${noun}${count =
 
 function draw() {
   const region = brush.group === "region" && brush.id;
-  sheet.draw({ tint: Number($("tint").value), pins: isAligning() && pins, region, focus, terrainOf, isDoubtful });
+  sheet.draw({ tint: Number($("tint").value), pins: isAligning() ? pins : null, region, focus, terrainOf, isDoubtful });
 }
 
 function refresh() {
