@@ -24,6 +24,8 @@ from enforcement.rulesets.drive_on_pyongyang.terms import (
     within,
 )
 from enforcement.rulesets.drive_on_pyongyang.victory import Collapse
+from enforcement.simulator import NoOccasion
+from enforcement.simulator.table import Table
 from gamecore.hexgrid import HexSet, hex_set, members
 from gamecore.model import Counter
 
@@ -33,9 +35,24 @@ BROKEN_BY_A_DRAG = (
 )
 """Random drags are tried only for rules whose ids begin so."""
 INTRUDERS = {"setup.forces": "jp-htxb", "setup.us": "heavy-1", "setup.rok": "rok-cap"}
+ONLY_IN = {
+    ("advanced",): (
+        *("arrival.", "combat.heavy-strike", "combat.naval", "events.number", "events.red-guard", "lift."),
+        *("nuclear.losses", "nuclear.response", "sequence.skipped", "sf."),
+    ),
+    ("two", "two-ready"): ("pla.",),
+    ("one", "two"): ("setup.place", "setup.area", "sites.scud"),
+}
+"""The rules, by the start of their ids, that only some scenarios give an occasion to break."""
 
 
 class PyongyangPlayer(OptionsPlayer):
+    def __init__(self, table: Table) -> None:
+        super().__init__(table)
+        for scenarios, rules in ONLY_IN.items():
+            if table.foul.startswith(rules) and table.position.scenario not in scenarios:
+                raise NoOccasion(self.game.id, f"to break {table.foul!r}, add --scenario {scenarios[0]}")
+
     def activities(self, side: str) -> list[str]:
         return super().activities(side) if side == NORTH or self.state.phase.side else []
 
