@@ -117,6 +117,8 @@ class AirAssaults(Part):
             self.dropped.remove(unit)
             del self.drops[unit]
         elif unit in self.unrolled or unit not in self.drops:
+            if unit in self.unrolled and not action.fouled:
+                self.referee.withdraw(unit, Drop)
             self.drops[unit] = action
             self.dropped.add(unit)
             self.unrolled = [*dict.fromkeys([*self.unrolled, unit])]

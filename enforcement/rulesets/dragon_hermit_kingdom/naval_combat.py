@@ -89,7 +89,9 @@ class NavalCombat(Fighting):
         outcomes = (
             fight.outcomes(lambda unit: plus(unit) if unit.type == SHIP else -1) if fight.is_rolled() else {}
         )
-        self.fleeing = {unit: it for unit, it in self.fleeing.items() if it is not debt.cause}
+        self.fleeing = {
+            unit: it for unit, it in self.fleeing.items() if it is not debt.cause or unit in self._beaten
+        }
         self.fleeing |= {
             unit: debt.cause for side in FOE if side in outcomes or not outcomes for unit in fleets[side]
         }

@@ -9,8 +9,9 @@ from enforcement.events import Event, Move, StatusChange
 from enforcement.mechanics.stacking import Overstacks
 from enforcement.rules import Action, Fault, Rules
 from enforcement.rulesets.dragon_hermit_kingdom.flights import Flights
+from enforcement.rulesets.dragon_hermit_kingdom.landings import Landings
 from enforcement.rulesets.dragon_hermit_kingdom.part import Part
-from enforcement.rulesets.dragon_hermit_kingdom.terms import AIR, MISSILE, MOST_AIRCRAFT, SAM
+from enforcement.rulesets.dragon_hermit_kingdom.terms import AIR, MISSILE, MOST_AIRCRAFT, SAM, SHIP
 from enforcement.rulesets.dragon_hermit_kingdom.territory import Territory
 from gamecore.hexgrid import Hex
 from gamecore.model import Counter
@@ -66,7 +67,11 @@ class Stacks(Part, Overstacks):
             if not self.chart.land >> hex & 1:
                 return [], MOST_MOORED
             ports = self.referee[Territory].held(side, self.chart.ports & 1 << hex)
-            return self.fleet_at(hex, side), MOST_MOORED * (2 if ports else 1)
+            landings = self.referee[Landings]
+            moored = [
+                it for it in self.fleet_at(hex, side) if it.type == SHIP or not landings.seems_to_land(it)
+            ]
+            return moored, MOST_MOORED * (2 if ports else 1)
         return self._ashore(hex, side, self.state.stacks.get(hex, ()))
 
     def _ashore(self, hex: Hex, side: str, stack: Iterable[Counter]) -> tuple[list[Counter], int]:

@@ -13,7 +13,7 @@ from enforcement.rules import Action, Fault, Rules
 from enforcement.rulesets.dragon_hermit_kingdom.cyberwar import Cyberwar
 from enforcement.rulesets.dragon_hermit_kingdom.debts import Debt, Debts, Default
 from enforcement.rulesets.dragon_hermit_kingdom.part import Part
-from enforcement.rulesets.dragon_hermit_kingdom.terms import COMMUNIST, FOE, FREE_WORLD
+from enforcement.rulesets.dragon_hermit_kingdom.terms import ASM, COMMUNIST, FOE, FREE_WORLD
 from enforcement.rulesets.dragon_hermit_kingdom.territory import by_sea
 from gamecore.hexgrid import Hex
 from gamecore.model import Counter, Place
@@ -70,6 +70,7 @@ class Submarines(Part):
 
     def begin_phase(self) -> None:
         self.attacked: list[Hex] = []
+        self._boxes: set[Place] = set()
 
     def read(self, event: Roll | ValueChange) -> Sequence[Action] | None:
         phase = self.state.phase
@@ -116,6 +117,8 @@ class Submarines(Part):
         return int(attacker == FREE_WORLD)
 
     def drag(self, event: Move, unit: Counter, start: Place, end: Place) -> Action | None:
+        if end in self._boxes and (unit.type == ASM or "carrier-based" in unit.tags):
+            return Action(event=event, units=(unit,), side=unit.side)  # It goes back with its ship.
         recalled = any(recall.homes.get(unit) == end for recall in self.recalls)
         return Return(event=event, units=(unit,), places=(start, end), side=unit.side) if recalled else None
 
@@ -138,6 +141,7 @@ class Submarines(Part):
         debts.owe(Debt(Sinking, action, f"the submarine roll came to {rolls[0]}", ways, action.units))
         if "back" in cells:
             homes = {unit: marches[unit].places[0] for unit in action.units if unit in marches}
+            self._boxes.update(home for home in homes.values() if isinstance(home, str))
             idle = any(homes.get(unit) in (None, self.state.places[unit]) for unit in action.units)
             self.recalls.append(Recall(action, homes, cells == {"back"} and not idle and not action.fouled))
 
@@ -180,11 +184,9 @@ def turns_one_back(referee: Referee, action: NoReturn) -> str:
     return "the submarine attack sends one unit back to where its move began, and none went"
 
 
-@rules.add("submarine.advantage", on=Posture, sections="18.2")
-def is_the_free_worlds(referee: Referee, posture: Posture) -> Fault | None:
+@rules.add("submarine.advantage", on=Posture, sections="18.2", verdict="irregular")
+def is_the_free_worlds(referee: Referee, posture: Posture) -> str | None:
     """The Free World places or removes the submarine advantage marker, in the Administrative Segment."""
     if posture.event.actor == COMMUNIST:
-        return Fault(
-            "the Communist player changed the marker, which needs the opponent's consent", "irregular"
-        )
+        return "the Communist player changed the marker, which needs the opponent's consent"
     return None

@@ -110,12 +110,10 @@ class Lines(Part, Supply):
         self._debts: dict[Counter, Debt] = {}
         phase = self.state.phase
         if self._unseen:
-            # Players may have forgotten a marker before the log began.
+            # Before the log began, players may have forgotten to place or remove a marker.
             self._unseen = False
-            self.marks = (
-                dict.fromkeys((unit for side in FOE for unit in self.cut_off(side)), Supplied.PERHAPS)
-                | self.marks
-            )
+            cut_off = {unit for side in FOE for unit in self.cut_off(side)}
+            self.marks |= dict.fromkeys(cut_off ^ self.marks.keys(), Supplied.PERHAPS)
         if "supply" in phase.does:
             self.found = self.cut_off(phase.side)
             for unit in filter(self.marks.__contains__, self.found):

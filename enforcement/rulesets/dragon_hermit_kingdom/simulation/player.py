@@ -104,19 +104,19 @@ class DragonPlayer(Player):
             )
 
     def movers(self, side: str) -> list[Counter]:
-        marches, dropped = self.referee[Marches], self.referee[AirAssaults].dropped
+        marches = self.referee[Marches]
         walkers = (
             unit for unit in super().movers(side) if AIR not in unit.tags and not marches.is_sailing(unit)
         )
         idle = (
-            unit
-            for unit in walkers
-            if unit not in dropped and unit.type != "marine" and not self.referee[Reinforcements].edge(unit)
+            unit for unit in walkers if unit.type != "marine" and not self.referee[Reinforcements].edge(unit)
         )
         return [unit for unit in idle if LAND in unit.tags or not self.state.hex_of(unit)]
 
     def march(self, unit: Counter) -> None:
         """Too long a drag could pass for an air assault or a voyage, so such units move alone and once."""
+        if unit in self.referee[AirAssaults].dropped:
+            return
         stack = self.state.stacks.get(self.state.hex_of(unit) or 0, ())
         if not any("airborne" in it.words or it.type == SPECIAL_FORCES for it in (unit, *stack)):
             super().march(unit)
