@@ -109,6 +109,8 @@ def withhold(findings: Sequence[Finding], transcript: Transcript) -> bool:
             veil.reach(finding.file, finding.step)
             covered = {id for id in secret if veil.covers(id) and id not in veil.masked}
             hidden = set(filter(veil.hides, secret)) - (covered & named)
+            if finding.rule == "log.undone-reveal":
+                hidden |= secret.intersection(finding.units)
             withheld |= _withhold(finding, game, hidden, hidden - covered, pattern)
         if upcoming:
             veil.follow(upcoming)

@@ -88,12 +88,17 @@ def _here_then_in_workers(
             break
     else:
         return
+    with process_pool(jobs) as pool:
+        yield from _submitted(function, items, pool, jobs, batch)
+
+
+def process_pool(jobs: int) -> Executor:
+    """For work in several rounds, which would otherwise start new processes for each."""
     from concurrent.futures import ProcessPoolExecutor
     from multiprocessing import get_context
 
-    jobs = min(jobs, 61)  # The most that Windows allows.
-    with ProcessPoolExecutor(jobs, get_context("spawn"), _leave_interrupts_to_parent) as pool:
-        yield from _submitted(function, items, pool, jobs, batch)
+    most_on_windows = 61
+    return ProcessPoolExecutor(min(jobs, most_on_windows), get_context("spawn"), _leave_interrupts_to_parent)
 
 
 def _submitted(

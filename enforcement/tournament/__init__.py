@@ -25,10 +25,12 @@ from enforcement.wording import listed
 from gamecore.errors import InputError
 from gamecore.folder import bundled_games
 from gamecore.model import Game
-from gamecore.parallel import map_parallel
+from gamecore.parallel import core_count, map_parallel, process_pool
 
 ReportWriter = Callable[[Audit, Transcript | None, Path], None]
 _LONGEST_NAME = 60
+_WORKERS_PAY_FROM = 20
+"""So many files. With fewer, processes are started only if the work proves long."""
 
 
 class Terms(NamedTuple):
@@ -54,10 +56,10 @@ def run_tournament(
     folder: Path, out: Path, terms: Terms, jobs: int | None = None, executor: Executor | None = None
 ) -> Standings:
     """Writes an index, and each game's reports. Workers must see both folders at the same paths."""
-    folder, out, policy, run = folder.resolve(), out.resolve(), terms.policy, uuid4()
+    folder, out = folder.resolve(), out.resolve()
     stale = earlier_reports(out)
     if rules := find_game(terms.game, terms.module):
-        policy.check_options(rules)
+        terms.policy.check_options(rules)
     game = (
         terms.game
         if terms.game is None or str(terms.game).lower() in bundled_games()
@@ -66,6 +68,23 @@ def run_tournament(
     terms = terms._replace(game=game, module=terms.module and terms.module.resolve())
     base = folder if folder.is_dir() else folder.parent
     entries = [it._replace(label=it.path.relative_to(base).as_posix()) for it in find_entries([folder])]
+    jobs = jobs or core_count()
+    if executor is None and jobs > 1 and len(entries) >= _WORKERS_PAY_FROM:
+        with process_pool(jobs) as pool:
+            standings = _standings(entries, folder, out, terms, jobs, pool)
+    else:
+        standings = _standings(entries, folder, out, terms, jobs, executor)
+    write_index(standings, out)
+    # An old page might show what this run withholds.
+    for report in stale.difference(*(game.reports for game in standings.games)):
+        (out / report).unlink(missing_ok=True)
+    return standings
+
+
+def _standings(
+    entries: Sequence[Entry], folder: Path, out: Path, terms: Terms, jobs: int, executor: Executor | None
+) -> Standings:
+    policy, run = terms.policy, uuid4()
     sketches = list(map_parallel(_sketch, entries, "Reading logs", jobs=jobs, executor=executor))
     games = group([it for it in sketches if isinstance(it, Sketch)])
     work = [
@@ -77,18 +96,13 @@ def run_tournament(
         rows.append(row)
         ruled |= ids
     idle = sorted(policy.rulings.keys() - ruled)
-    standings = Standings(
+    return Standings(
         event=policy.event or folder.stem,
         notices=[f"The policy's rulings on {listed(idle)} match no finding."] * bool(idle),
         games=rows,
         players=player_rows(rows),
         unreadable=[it for it in sketches if isinstance(it, BadFile)],
     )
-    write_index(standings, out)
-    # An old page might show what this run withholds.
-    for report in stale.difference(*(row.reports for row in rows)):
-        (out / report).unlink(missing_ok=True)
-    return standings
 
 
 @contextmanager

@@ -10,6 +10,7 @@ from enforcement.events import Move, PhaseChange, Position, StepChange, Transcri
 from gamecore.binding.pieces import Pieces
 from gamecore.layout import Layout
 from gamecore.loader import load_game
+from gamecore.vassal.commands import Change, parse
 from hexreferee import audit
 
 GAME = load_game("ebb-and-flow")
@@ -59,3 +60,10 @@ def test_a_masked_unit_that_moves_illegally_stays_unknown(tmp_path):
     assert unit.id not in repr(result)
     assert unit.name not in repr(result)
     assert " MP" not in result.findings[0].message
+
+    masked = next(it for it in steps[0] if it[2:].startswith(gpid))
+    state = parse(masked).state
+    show = Change(gpid, state.replace("\tCommunist;", "\tnull;"), state)
+    hide = ["UNDO\ttrue", Change(gpid, show.old, show.new).text(), "UNDO\tfalse"]
+    (peek,) = audit(write_leaves(log, steps[0], [show.text()], hide), game).findings
+    assert peek.message == "A hidden counter was turned face up, and hidden again by Undo."

@@ -132,3 +132,10 @@ def test_a_dask_cluster_gives_the_same_index(run, event, tmp_path):
 def test_without_dask_the_extra_is_named(run, event, monkeypatch):
     monkeypatch.setitem(sys.modules, "distributed", None)
     assert "hexreferee[dask]" in run("tournament", event, "--scheduler", "none").stderr
+
+
+def test_many_files_go_to_processes(event, tmp_path):
+    for copy in range(20):
+        shutil.copy(ENGINE_LOGS / "14-red-continues.vlog", event / f"copy-{copy}.vlog")
+    standings = tournament(event, tmp_path / "out", pages=False, jobs=2)
+    assert [len(game.files) for game in standings.games] == [22, 4, 2]
