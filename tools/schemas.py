@@ -48,7 +48,8 @@ def _for_toml(value: Any) -> Any:
     if isinstance(value, list):
         return [_for_toml(item) for item in value if item != {"type": "null"}]
     if isinstance(value, dict):
-        return {key: _for_toml(item) for key, item in value.items() if item is not None}
+        kept = {key: _for_toml(item) for key, item in value.items() if item is not None}
+        return kept.pop("anyOf")[0] | kept if len(kept.get("anyOf", ())) == 1 else kept
     return value
 
 

@@ -108,7 +108,7 @@ class _Sampler:
     def on_picture(self, hexes: Sequence[Hex]) -> list[Hex]:
         centres = self.centres(hexes)
         inside = ((centres >= -1) & (centres <= np.add(self.pixels.shape[1::-1], 1))).all(1)
-        return [hex for hex, is_inside in zip(hexes, inside, strict=True) if is_inside]
+        return [hexes[at] for at in np.flatnonzero(inside).tolist()]
 
     def look(self, centres: Floats, east: int = 0, south: int = 0) -> NDArray[np.int16]:
         """The red, green and blue of each pixel of each hex."""
@@ -122,9 +122,11 @@ class _Sampler:
         parts = []
         for centres in _parts(self.centres(hexes)):
             pixels = self.look(centres)
-            edges = sum(abs(self.look(centres, *step) - pixels).max(2) for step in ((1, 0), (0, 1)))
+            across, down = (abs(self.look(centres, *step) - pixels).max(2) for step in ((1, 0), (0, 1)))
             colours = _shares(shades[_codes(pixels)], COLOURS)
-            busyness = _shares(np.digitize(edges, EDGE_STRENGTHS), len(EDGE_STRENGTHS) + 1)
+            busyness = _shares(
+                np.digitize(np.asarray(across + down), EDGE_STRENGTHS), len(EDGE_STRENGTHS) + 1
+            )
             parts.append(np.hstack([np.sqrt(colours), EDGE_WEIGHT * np.sqrt(busyness)]))
         return np.concatenate(parts).astype(np.float32)
 
@@ -137,7 +139,7 @@ def _codes(pixels: NDArray[np.int16]) -> NDArray[np.intp]:
 def _shares(bins: NDArray[np.intp], count: int) -> NDArray[np.float64]:
     rows, pixels = bins.shape
     tally = np.bincount((bins + count * np.arange(rows)[:, None]).ravel(), minlength=rows * count)
-    return tally.reshape(rows, count) / pixels
+    return np.asarray(tally.reshape(rows, count) / pixels)
 
 
 def _shades(sampler: _Sampler, groups: list[list[Hex]]) -> NDArray[np.intp]:

@@ -174,7 +174,8 @@ def test_the_fingerprint_ignores_art_wording_origins_and_order(game, tmp_path):
 def test_the_fingerprint_is_the_same_in_every_release(tmp_path):
     """Logs carry it, so a new setting or a new way of working it out must leave it as it is."""
     (tmp_path / "game.toml").write_text(
-        'format = 1\nid = "tiny"\nsides.a = {}\nvalues.combat = {}\ngrid = { rows = 2, origin = "stand-in" }\n'
+        'format = 1\nid = "tiny"\nsides.a = {}\nvalues.combat = {}\n'
+        'grid = { rows = 2, origin = "stand-in" }\n'
         'terrain.clear = { cost = "1/2", origin = "stand-in" }\nscenarios.one = { origin = "stand-in" }\n'
         'sequence = { phases = [{ id = "go" }], origin = "stand-in" }\nrules.zoc = { origin = "stand-in" }\n'
     )

@@ -98,7 +98,7 @@ function addBrushes() {
     if (looks.length) $("brushes").append(make("h3", {}, title), make("div", { className: group }, ...looks.map(brushButton)));
   }
   $("brushes").lastChild.append(make("label", { className: "field" }, "Name", make("input", { id: "name", maxLength: 200 })));
-  choose([...view.looks, ...extras].find(look => look.group === "terrain"));
+  choose(view.looks.find(look => look.group === "terrain" && look.id !== "unknown") ?? extras[1]);
 }
 
 function brushButton(look) {
@@ -159,7 +159,7 @@ function describe(found) {
   const hex = found?.hex, [terrain, origin] = hex ? map.cell(hex, "terrain") : BLANK;
   focus = found && { ...found, isEdge: brush.group === "hexside" };
   if (!hex) return void ($("hover").textContent = `${GROUPS[brush.group][1]} Right-drag pans; the wheel zooms.`);
-  const state = proposals.has(hex.id) ? `${terrainOf(hex)} (proposed)` : terrain ? `${terrain} (${origin})` : "off the map";
+  const state = proposals.has(hex.id) ? `${terrainOf(hex) || "off the map"} (proposed)` : terrain ? `${terrain} (${origin})` : "off the map";
   const facts = [hex.id, map.cell(hex, "name")[0], state, ...map.words(hex, "features"), ...map.words(hex, "regions"), ...hex.regions];
   $("hover").textContent = facts.filter(Boolean).join(" · ");
 }
@@ -223,7 +223,7 @@ $("propose").onclick = async () => {
   const examples = {}, hexes = [];
   for (const hex of map.hexes) {
     const [terrain, origin] = map.cell(hex, "terrain");
-    const isExample = terrain && terrain !== "unknown" && (rank(origin) === 0 || painted.get(hex) === map.cell(hex, "terrain"));
+    const isExample = terrain !== "unknown" && (rank(origin) === 0 || painted.get(hex) === map.cell(hex, "terrain"));
     if (isExample) examples[hex.id] = terrain;
     else if (terrain || $("blanks").checked) hexes.push(hex.id);
   }
@@ -242,7 +242,11 @@ $("propose").onclick = async () => {
 };
 
 $("accept").onclick = () => {
-  for (const [id, [terrain, doubtful]] of proposals) map.set(["hex", id, "terrain"], [terrain, doubtful ? DOUBTFUL : PROPOSED]);
+  for (const [id, [proposed, doubtful]] of proposals) {
+    // A hex is not taken off the map on a doubt.
+    const terrain = proposed || (doubtful ? map.cell(map.byId.get(id), "terrain")[0] : "");
+    map.set(["hex", id, "terrain"], terrain ? [terrain, doubtful ? DOUBTFUL : PROPOSED] : BLANK);
+  }
   map.finish();
   $("discard").onclick();
 };
@@ -303,8 +307,9 @@ canvas.onpointermove = event => {
       }
     }
   }
+  const was = focus;
   describe(isAligning() ? null : sheet.find(point));
-  draw();
+  if (drag || was?.hex !== focus?.hex || (focus?.isEdge && was.side !== focus.side)) draw();
 };
 
 canvas.onpointerup = canvas.onpointercancel = () => {

@@ -3,7 +3,7 @@
 // A value has a key: ["hex", number, column], ["side", number, number, feature] or ["picture"].
 
 const RETRY_AFTER = 3000;
-const KINDS = [/^printed\b[\s:]*\w/i, /^derived\b[\s:]*\w/i, /^stand[- ]?in\b/i];
+const KINDS = [/^printed\b[\s:]*[^\s:]/i, /^derived\b[\s:]*[^\s:]/i, /^stand[- ]?in\b/i];
 export const BLANK = ["", ""];
 
 // 0 for printed, 1 for derived, 2 for a stand-in, and -1 for what is no origin.

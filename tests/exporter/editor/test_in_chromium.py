@@ -1,5 +1,6 @@
 """The editor, used with the mouse."""
 
+import json
 import math
 import os
 
@@ -168,6 +169,20 @@ def test_from_a_picture_to_a_painted_map(game, edit, tmp_path):
     assert truth.board.names.keys() <= wrong <= doubtful
     assert len(doubtful) < 20
 
+    editor.press("Off the map")
+    editor.drag([on_picture(layout.centre(grid.find("1208")))])
+    editor.press("Propose")
+    editor.press("Accept")
+    board = editor.saved().board
+    assert (
+        grid.find("1108")
+        in grid.names.keys() - board.terrain.keys()
+        <= set(members(truth.board.of_terrain("lake")))
+    )
+    page.keyboard.press("Control+z")
+    page.keyboard.press("Control+z")
+    editor.settle()
+
     page.reload()
     editor.press(f"Next of {len(doubtful)} doubtful hexes (N)")
     assert page.inner_text("#hover").startswith(min(grid.names[hex] for hex in doubtful))
@@ -188,3 +203,21 @@ def test_a_change_that_cannot_be_saved_waits(game, edit, monkeypatch):
     editor.settle()
     assert all(text in (game / "hexes.csv").read_bytes() for text in (b"0101,lake", b"0303,lake", b"Milford"))
     assert "red-1 is set up in 0303, which is lake" in editor.page.text_content("#faults")
+
+
+def test_another_page_cannot_drive_it_even_with_the_address(game, serve, chromium):  # noqa: F811
+    address, before = serve(game).address, files(game)
+    painting = {"hexes": [{"hex": "0101", "column": "terrain", "text": "lake", "origin": "stand-in"}]}
+    with chromium.new_page() as page:
+        # A second editor stands for the other site, without the policy that would stop its requests.
+        other = serve(game).address
+        page.route(other, lambda route: route.fulfill(body="<p>Another page", content_type="text/html"))
+        page.goto(other)
+        read = page.evaluate(
+            """async ([address, body]) => {
+                await fetch(address + "changes", { method: "POST", mode: "no-cors", body }).catch(() => {});
+                return fetch(address + "map").then(reply => reply.text(), () => "refused");
+            }""",
+            [address, json.dumps(painting)],
+        )
+    assert (read, files(game)) == ("refused", before)

@@ -26,7 +26,8 @@ def paint(workspace, hex, text, origin="printed map", column="terrain"):
 def test_only_the_painted_row_changes_and_the_old_file_is_kept(game):
     path = game / "hexes.csv"
     rows = [line.lstrip("0").replace(",", ";") for line in path.read_text("utf-8-sig").splitlines()[3:]]
-    top = 'My map\r\n\r\nHex;Terrain;Name;Origin;Notes\r\n101;Clear;Zoë;stand-in;"a;\nb"\r\n 102 ; "clear";;stand-in'
+    top = "My map\r\n\r\nHex;Terrain;Name;Origin;Notes\r\n"
+    top += '101;Clear;Zoë;stand-in;"a;\nb"\r\n 102 ; "clear";;stand-in'
     path.write_bytes(original := "\r\n".join([top, *rows]).encode())
     others = files(game)
     paint(workspace := Workspace(game), "0101", "woods")
