@@ -13,7 +13,6 @@ from exporter.diff.changes import Risk
 from exporter.diff.modules import Contents, pair_pieces
 from gamecore.phrases import some
 from gamecore.vassal.definitions import Definition
-from gamecore.vassal.grid import number
 from gamecore.vassal.image_uses import trait_images
 from gamecore.vassal.locations import Locations, boards_of
 from gamecore.vassal.modulefile import ModuleFile, children, class_name
@@ -96,7 +95,9 @@ def _maps(old: ModuleFile, new: ModuleFile) -> Found:
         if (heir := windows.get(name)) is None:
             yield "maps", name
             continue
-        if any(number(window, edge, 0) != number(heir, edge, 0) for edge in ("edgeWidth", "edgeHeight")):
+        if any(
+            _setting(window, edge, "0") != _setting(heir, edge, "0") for edge in ("edgeWidth", "edgeHeight")
+        ):
             yield "edge", name
         boards = {it.get("name", ""): it for it in boards_of(heir)}
         for board in boards_of(window):
@@ -106,10 +107,10 @@ def _maps(old: ModuleFile, new: ModuleFile) -> Found:
                 yield "board-size", f"{name} > {title}"
 
 
-def _size(module: ModuleFile, board: _Element) -> tuple[float, float] | None:
+def _size(module: ModuleFile, board: _Element) -> object:
     if image := board.get("image"):
         return module.image_size(image)
-    return number(board, "width", 500), number(board, "height", 500)
+    return _setting(board, "width", "500"), _setting(board, "height", "500")
 
 
 def _components(old: Contents, new: Contents) -> Found:
@@ -126,7 +127,11 @@ def _components(old: Contents, new: Contents) -> Found:
                 yield "tracker", element.get("property") or ", ".join(before)
 
 
-def _differs(old: _Element, new: _Element, setting: str) -> bool:
-    """A newer editor writes out settings that an older one left unsaid, and 52 as 52.0."""
-    before, after = ((it.get(setting) or "false").removesuffix(".0") for it in (old, new))
-    return before != after and (setting in old.attrib or setting == "sideways")
+def _setting(element: _Element, name: str, default: str) -> str:
+    return (element.get(name) or default).removesuffix(".0")
+
+
+def _differs(old: _Element, new: _Element, name: str) -> bool:
+    """A newer editor writes out settings that an older one left unsaid."""
+    said = name in old.attrib or new.get(name) == "true"
+    return said and _setting(old, name, "false") != _setting(new, name, "false")

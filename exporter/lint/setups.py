@@ -70,8 +70,8 @@ class Setups:
         for map, places in table.boards.items():
             # A map with no boards of its own has code that fetches them.
             known = boards.get(name_of(map))
-            if known and (lost := [place.name for place in places if place.name not in known]):
-                self._add("broken-setup", setup, f"it uses boards that {name_of(map)} lacks: {some(lost)}")
+            if known and (gone := [place.name for place in places if place.name not in known]):
+                self._add("broken-setup", setup, f"it uses boards that {name_of(map)} lacks: {some(gone)}")
 
     def _check_pieces(self, setup: PredefinedSetup, table: Table) -> None:
         images: dict[str, None] = {}

@@ -148,7 +148,7 @@ def game_in_progress(tmp_path_factory):
 
 def table(vassal):
     now = vassal.table()
-    return {it["unit"]: it["location"] for it in now["pieces"] if it["unit"]}, now["globals"]["Now"]
+    return {it["unit"]: it["location"] for it in now["pieces"] if it["unit"]}, now["turn"]["text"]
 
 
 @needs_vassal
