@@ -153,11 +153,11 @@ class Player:
         boxes = [id for id in self.game.spec.boxes if not self.state.is_grave(id)]
         if boxes and self.random.random() < 0.05:
             return Move((unit.id,), self.random.choice(boxes))
-        end = hex or self.random.choice(list(grid.names))
+        end = hex or self.random.choice(list(self.game.board.terrain))
         for _ in range(self.random.choice((1, 2, 3, 5, 8))):
             offset = self.random.choice(grid.offsets)
             for _ in range(self.random.randint(1, 3)):
-                end += offset if end + offset in grid.names else 0
+                end += offset if end + offset in self.game.board.terrain else 0
         return Move((unit.id,), end)
 
     def reckless_event(self) -> Event:

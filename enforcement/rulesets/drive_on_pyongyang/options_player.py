@@ -82,6 +82,7 @@ class OptionsPlayer(Player):
         for drawer in (NORTH, COALITION):
             self.table.actor = drawer
             chits = self.shuffled(self.waiting(f"{drawer}-cup"))
+            chits.sort(key=lambda chit: self.table.foul == "sequence.skipped" and chit.id != "pre-emptive")
             self.table.push(*(Move((chit.id,), IN_PLAY) for chit in chits[:number]))
         self._carry_out_events()
         self.plant("events.number", Move((chits[-1].id,), IN_PLAY))

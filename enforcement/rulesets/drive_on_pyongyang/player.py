@@ -4,6 +4,7 @@ from functools import partial
 
 from enforcement.events import Declaration, Move, StepChange, ValueChange
 from enforcement.mechanics.movement import Movement
+from enforcement.mechanics.supply import Supplied, Supply
 from enforcement.rulesets.drive_on_pyongyang.cities import FOE, Cities
 from enforcement.rulesets.drive_on_pyongyang.ledger import TRACK, Ledger
 from enforcement.rulesets.drive_on_pyongyang.movement import Marches
@@ -25,12 +26,13 @@ from enforcement.rulesets.drive_on_pyongyang.terms import (
 )
 from enforcement.rulesets.drive_on_pyongyang.victory import Collapse
 from enforcement.simulator import NoOccasion
+from enforcement.simulator.player import FOUL_TRIES
 from enforcement.simulator.table import Table
 from gamecore.hexgrid import HexSet, hex_set, members
 from gamecore.model import Counter
 
 BROKEN_BY_A_DRAG = (
-    *("move.", "stacking.", "sequence.", "supply.movement", "airmobile.move", "pla.first", "echelon."),
+    *("move.", "stacking.", "sequence.", "airmobile.move", "pla.first", "echelon."),
     *("reconstitution.move", "recovery.", "setup.place", "setup.area"),
 )
 """Random drags are tried only for rules whose ids begin so."""
@@ -140,6 +142,8 @@ class PyongyangPlayer(OptionsPlayer):
 
     def march(self, unit: Counter) -> None:
         """Armor is often kept for the echelon phase."""
+        if self.table.wants("supply.movement") and self.referee[Supply].status(unit) is Supplied.NO:
+            any(self.table.cheat(self.reckless_drag(unit)) for _ in range(FOUL_TRIES))
         kept = unit.side == NORTH and unit.type == "armor" and self.state.phase.id != "echelon"
         if not (kept and self.random.random() < 0.5) and not self.lift(unit):
             super().march(unit)

@@ -97,7 +97,9 @@ class Reconstitution(Procedure):
         state, turn = self.state, self.state.turn
         if self._is_missed():
             history = self.referee[Combat].history
-            fought = any(it.action.side == COALITION for it in history[self._battles_before :])
+            fought = any(
+                it.attackers and it.action.side == COALITION for it in history[self._battles_before :]
+            )
             self.kind = "" if fought else UNKNOWN
             self.due = (self.due - {turn}) | ({turn + 1} if fought else {turn + 1, turn + RESPITE})
         if state.phase.id not in PLAYER_TURNS[:2]:

@@ -103,7 +103,7 @@ class Reorganization(Procedure):
             began = self.referee[Movement].start_stacks.get(hex, ()) if not out else ()
             out += [unit for unit in began if not self.state.hex_of(unit)]
             if (out or into) and not any(self.referee.has_fouled(unit) for unit in out):
-                doubt = "" if ended else UNFINISHED
+                doubt = UNFINISHED if not ended else "the log lacks part of this phase" * self.state.mid_phase
                 units = tuple(out or into)
                 yield Conversion(
                     event=event, units=units, places=(hex,), side=COALITION, doubt=doubt, out=out, into=into

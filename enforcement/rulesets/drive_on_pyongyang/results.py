@@ -11,12 +11,10 @@ from enforcement.mechanics.results import Problem, Results
 from enforcement.rulesets.drive_on_pyongyang.attacks import Battles
 from enforcement.rulesets.drive_on_pyongyang.movement import Marches
 from enforcement.rulesets.drive_on_pyongyang.retreats import Way, Withdrawals
-from enforcement.rulesets.drive_on_pyongyang.terms import is_airmobile, is_netcentric, within
+from enforcement.rulesets.drive_on_pyongyang.terms import LONGEST_PURSUIT, is_airmobile, is_netcentric, within
 from enforcement.wording import hexes, listed, plural
 from gamecore.hexgrid import Hex
 from gamecore.model import Counter
-
-LONGEST_PURSUIT = 3
 
 
 class Fate(NamedTuple):

@@ -110,7 +110,8 @@ class Sites(Procedure):
                     )
             elif home and place != home:
                 places = (home, place) if isinstance(place, int) else (home,)
-                doubt = "" if ended else UNFINISHED
+                unseen = state.start.has_past and state.turn == self.game.moments[state.start.moment].turn
+                doubt = UNFINISHED if not ended else "the log lacks part of this turn" if unseen else ""
                 yield SiteChange(event=event, units=(marker,), places=places, side=event.actor, doubt=doubt)
 
 

@@ -40,7 +40,7 @@ class Turn(Procedure):
     def _order_the_north(self) -> None:
         """Its two phases offer no choice, unless the log leaves their order open."""
         first = self.game.moment(self.state.turn, "north-first") if self.state.phase.side == NORTH else None
-        if first is None:
+        if first is None or self.state.mid_phase:
             return
         taken = self.referee[SequenceOfPlay].taken
         upsets = self.referee[Cities].collapsed, self.referee[Events].hinders("meltdown")
