@@ -1,20 +1,23 @@
-"""The demo: one module and one audit."""
+"""The demo: one module, one audit and its report."""
 
 from pathlib import Path
 
-from enforcement.audit import audit
+from enforcement.audit import examine
 from enforcement.reports.text import as_text
 from exporter.build import build
 from gamecore.files import write_new
 from gamecore.folder import BUNDLED
+from hexreferee.reporting import write_report
 
 GAME = "ebb-and-flow"
 LOG = BUNDLED / GAME / "examples" / "fouls.vlog"
 
 
 def run_demo(out: Path) -> str:
-    """Writes the module and the log to a folder, and returns what to show."""
+    """Writes the module, the log and the report to a folder, and returns what to show."""
     (module,) = build(GAME, out)
-    log = out / f"{GAME}-{LOG.name}"
+    log, page = out / f"{GAME}-fouls.vlog", out / f"{GAME}-report.html"
     write_new(log, LOG.read_bytes())
-    return f"{as_text(audit(log, module=module))}\n\nModule: {module}\nLog:    {log}"
+    audit, transcript = examine([log], module=module, reveal=True)
+    write_report(audit, transcript, page)
+    return f"{as_text(audit)}\n\nModule: {module}\nLog:    {log}\nReport: {page}"
