@@ -196,8 +196,11 @@ class Outcomes(Results):
                 yield Problem("losses", [unit], f"{escape}, and the result costs it no step")
 
     def _has_room(self, battle: Battle, hex: Hex, side: str) -> bool:
-        stack = [*battle.stacks.get(hex, ()), *(unit for unit, end in battle.ends.items() if end == hex)]
-        return self.referee[Stacks].has_room(hex, side, stack)
+        assert isinstance(battle.action, SupportedAttack)
+        others = (unit for unit, at in (battle.ends | battle.action.sams).items() if at == hex)
+        return self.referee[Stacks].has_room(
+            it for it in (*battle.stacks.get(hex, ()), *others) if it.side == side
+        )
 
 
 @rules.add("combat.afloat", on=Misdirected, sections="9.3 16.1 11.0")

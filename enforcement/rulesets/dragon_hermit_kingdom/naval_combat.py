@@ -86,6 +86,11 @@ class NavalCombat(Fighting):
 
     def settle(self, fight: Fight, debt: Debt) -> None:
         fleets = {side: self.fleet_at(fight.hex, side) for side in FOE}
+        self._beaten = {
+            unit: hex
+            for unit, hex in self._beaten.items()
+            if hex == fight.hex or self.state.hex_of(unit) != fight.hex
+        }
         outcomes = (
             fight.outcomes(lambda unit: plus(unit) if unit.type == SHIP else -1) if fight.is_rolled() else {}
         )

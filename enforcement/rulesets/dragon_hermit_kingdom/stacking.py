@@ -72,19 +72,15 @@ class Stacks(Part, Overstacks):
                 it for it in self.fleet_at(hex, side) if it.type == SHIP or not landings.seems_to_land(it)
             ]
             return moored, MOST_MOORED * (2 if ports else 1)
-        return self._ashore(hex, side, self.state.stacks.get(hex, ()))
+        return self._ashore([*self.friends(hex, side), *self.at(hex, side, SAM)])
 
-    def _ashore(self, hex: Hex, side: str, stack: Iterable[Counter]) -> tuple[list[Counter], int]:
-        troops = [
-            unit
-            for unit in (*stack, *self.at(hex, side, SAM))
-            if unit.side == side and unit.size != "battalion"
-        ]
+    def _ashore(self, stack: Iterable[Counter]) -> tuple[list[Counter], int]:
+        troops = [unit for unit in stack if unit.size != "battalion"]
         return troops, int(self.state.stacking.limit[troops[0]] or 0) if troops else 1
 
-    def has_room(self, hex: Hex, side: str, stack: Iterable[Counter]) -> bool:
-        """Whether one more land unit could join these in a hex."""
-        troops, limit = self._ashore(hex, side, stack)
+    def has_room(self, stack: Iterable[Counter]) -> bool:
+        """Whether one more land unit could join these land units and SAMs."""
+        troops, limit = self._ashore(stack)
         return len(troops) < limit
 
     def loss(self, event: Event, unit: Counter) -> Action | None:

@@ -22,13 +22,14 @@ from enforcement.rulesets.dragon_hermit_kingdom.terms import (
     HELICOPTER,
     LAND,
     MOST_AIRCRAFT,
+    SAM,
     SHIP,
     can_support,
     planes,
     plus,
 )
 from enforcement.wording import names
-from gamecore.model import Counter
+from gamecore.model import Counter, Place
 
 if TYPE_CHECKING:
     from enforcement.referee import Referee
@@ -49,6 +50,8 @@ class SupportedAttack(Attack, kw_only=True):
     help: dict[str, list[Help]]
     """The likeliest first."""
     edges: list[int]
+    sams: dict[Counter, Place]
+    """As the die was rolled, since they take up room that a retreat may need."""
     unfought: bool
     """Both sides have aircraft over it that have not met in air combat."""
 
@@ -106,7 +109,11 @@ class Support(Part):
         help = {side: self._help(attack, side, units, unfought) for side, units in supporters.items()}
         fields = {name: getattr(attack, name) for name in attack.__struct_fields__}
         edges = self.referee[Cyberwar].edges(attack.side)
-        return SupportedAttack(**fields, supporters=supporters, help=help, edges=edges, unfought=unfought)
+        places = self.state.places
+        sams = {unit: places[unit] for side in FOE for unit in self.roster(side, SAM) if unit in places}
+        return SupportedAttack(
+            **fields, sams=sams, supporters=supporters, help=help, edges=edges, unfought=unfought
+        )
 
     def _help(self, attack: Attack, side: str, units: list[Counter], unfought: bool) -> list[Help]:
         """A helicopter gives a column or its value, and an undeclared ship may have joined in."""

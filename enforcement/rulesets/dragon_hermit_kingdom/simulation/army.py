@@ -11,7 +11,7 @@ from enforcement.rulesets.dragon_hermit_kingdom.commandos import BARRACKS, NEEDS
 from enforcement.rulesets.dragon_hermit_kingdom.movement import Marches
 from enforcement.rulesets.dragon_hermit_kingdom.simulation.air_force import AirForce
 from enforcement.rulesets.dragon_hermit_kingdom.simulation.staff import Staff
-from enforcement.rulesets.dragon_hermit_kingdom.stacking import Stacks
+from enforcement.rulesets.dragon_hermit_kingdom.stacking import ASHORE, Stacks
 from enforcement.rulesets.dragon_hermit_kingdom.terms import COMMUNIST, FOE, HELICOPTER, SHIP, SPECIAL_FORCES
 from enforcement.simulator.fighting import Fighter
 from gamecore.hexgrid import Hex, members
@@ -75,7 +75,7 @@ class Infantry(Fighter):
     def _has_room(self, hex: Hex, unit: Counter) -> bool:
         stacks = self.table.referee[Stacks]
         open_to_it = not stacks.chart.closed[unit.side] >> hex & 1
-        return open_to_it and stacks.has_room(hex, unit.side, self.table.state.stacks.get(hex, ()))
+        return open_to_it and stacks.has_room(stacks.crowd(hex, unit.side, ASHORE)[0])
 
     def fall_back(self, units: Sequence[Counter], length: int) -> None:
         for unit in self.alive(units) if length else ():
