@@ -92,7 +92,11 @@ class AirCombat(Fighting):
         flights = self.referee[Flights]
         aloft = {side: flights.aloft(side, hex) for side in FOE}
         based = {
-            side: [it for it in self.at(hex, side, AIR) if it not in aloft[side] and flights.is_base(it, hex)]
+            side: [
+                it
+                for it in self.at(hex, side, AIR)
+                if it not in aloft[side] and (flights.is_parked(it) or flights.is_base(it, hex))
+            ]
             for side in FOE
         }
         rollers = {side: aloft[side] or based[side] for side in FOE}
