@@ -120,6 +120,8 @@ class MapImage(Style, kw_only=True):
     """From one row to the next."""
     scale: Annotated[float, Meta(ge=0.1, le=1)] = 1
     """Shrinks the picture, and with it the grid and the set-ups."""
+    anchors: dict[str, tuple[Offset, Offset]] = {}
+    """The centres of some hexes as printed, by hex number. The grid must agree with them."""
 
 
 class ArtSpec(Style, kw_only=True):

@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator
+from math import dist
 
 import msgspec
 
@@ -11,6 +12,7 @@ from gamecore.artspec import COLOUR, FIELD
 from gamecore.combat_table import result, threshold
 from gamecore.faults import Faults, Spot
 from gamecore.game_pictures import picture_fault
+from gamecore.hexgrid import LINE_SPACING
 from gamecore.model import Counter, Game, Scenario, Table, turn_numbers
 from gamecore.origin import parse_origin
 from gamecore.schema import FORMAT, Amounts, CombatRules, Sourced
@@ -254,6 +256,20 @@ class _SettingsCheck:
                 self.fault(("art", *setting), fault)
         if art.map.image and not (art.map.width and art.map.height):
             self.fault(("art", "map"), "the map's size is missing; set width and height in pixels")
+        for name, point in art.map.anchors.items():
+            self.anchor(name, point)
+
+    def anchor(self, name: str, printed: tuple[float, float]) -> None:
+        grid, image, keys = self.game.grid, self.spec.art.map, ("art", "map", "anchors")
+        if (hex := grid.find(name)) is None:
+            self.fault(keys, f"hex {name!r} is off the map")
+            return
+        (east, south), (wide, tall) = grid.centre(hex), (LINE_SPACING, 1) if grid.flat else (1, LINE_SPACING)
+        centre = image.x0 + east / wide * image.dx, image.y0 + south / tall * image.dy
+        if (error := dist(centre, printed)) > min(image.dx, image.dy) / 4:
+            gap = f"the grid puts hex {name} {error:.0f} pixels from its anchor"
+            line = "column" if grid.flat else "row"
+            self.fault(keys, f"{gap}; check x0, y0, dx and dy, and whether its {line} is `shifted` in [grid]")
 
     def terrain_costs(self) -> None:
         """A unit that no cost selects would otherwise be barred from the terrain without a word."""
