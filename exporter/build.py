@@ -4,7 +4,9 @@ A target is a function `(game, art, options) -> {file name: bytes}`, found by th
 `hexreferee.targets`. The targets of one build share one `Art`, so each picture is drawn once.
 """
 
+import zipfile
 from collections.abc import Callable, Iterable, Mapping
+from contextlib import suppress
 from importlib.metadata import entry_points
 from os import PathLike
 from pathlib import Path
@@ -13,9 +15,10 @@ from typing import Unpack
 from exporter.art import Art
 from exporter.options import Choices, Options
 from exporter.staleness import Stale, stale_files
+from gamecore.binding.embedded import holds_game
 from gamecore.errors import InputError
 from gamecore.faults import suggestion
-from gamecore.files import write_atomically
+from gamecore.files import write_together
 from gamecore.loader import load_game
 from gamecore.model import Game
 
@@ -52,9 +55,17 @@ def build(
     game, folder = game if isinstance(game, Game) else load_game(game), Path(out)
     with Art(game, folder / ART_CACHE) as art:
         files = make_files(game, art, targets, Options(out=folder, **choices))
-    for name, content in files.items():
-        write_atomically(folder / name, content)
-    return [folder / name for name in files]
+    for name in files:
+        _check_ours(folder / name)
+    return write_together(folder, files)
+
+
+def _check_ours(path: Path) -> None:
+    """An imported game may have the name of the module that it came from."""
+    if path.suffix == ".vmod" and zipfile.is_zipfile(path):
+        with suppress(zipfile.BadZipFile), zipfile.ZipFile(path) as module:
+            if not holds_game(module.namelist()):
+                raise InputError(path, "it exists and hexreferee did not build it; choose another --out")
 
 
 def check_build(

@@ -1,8 +1,9 @@
 """Writes files so that an interruption leaves the old file or the new one, never a part."""
 
 import os
-from collections.abc import Iterator
-from contextlib import contextmanager
+import shutil
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import BinaryIO
 
@@ -10,13 +11,12 @@ from gamecore.errors import InputError
 
 
 @contextmanager
-def atomic_file(path: Path) -> Iterator[BinaryIO]:
-    """A file to write that takes the place of `path` only when the block ends without an error."""
+def _draft_of(path: Path) -> Iterator[Path]:
+    """A hidden name that takes the place of `path` only when the block ends without an error."""
     path.parent.mkdir(parents=True, exist_ok=True)
     draft = path.with_name(f".{path.name}.{os.urandom(4).hex()}.part")
     try:
-        with draft.open("xb") as file:
-            yield file
+        yield draft
         draft.replace(path)
     except OSError as error:
         if error.filename in (None, str(draft)):
@@ -26,9 +26,24 @@ def atomic_file(path: Path) -> Iterator[BinaryIO]:
         draft.unlink(missing_ok=True)
 
 
+@contextmanager
+def atomic_file(path: Path) -> Iterator[BinaryIO]:
+    """A file to write that takes the place of `path` only when the block ends without an error."""
+    with _draft_of(path) as draft, draft.open("xb") as file:
+        yield file
+
+
 def write_atomically(path: Path, content: bytes) -> None:
     with atomic_file(path) as file:
         file.write(content)
+
+
+def write_together(folder: Path, files: Mapping[str, bytes]) -> list[Path]:
+    """No file is replaced until all are written, so a full disk leaves no mixture of old and new."""
+    with ExitStack() as drafts:
+        for name, content in files.items():
+            drafts.enter_context(_draft_of(folder / name)).write_bytes(content)
+    return [folder / name for name in files]
 
 
 def write_new(path: Path, content: bytes, *, force: bool = False) -> None:
@@ -41,3 +56,21 @@ def write_new(path: Path, content: bytes, *, force: bool = False) -> None:
 def check_empty(folder: Path) -> None:
     if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
         raise InputError(folder, "it exists and is not an empty folder; give the name of a new one")
+
+
+@contextmanager
+def filling(folder: Path, names: Iterable[str]) -> Iterator[None]:
+    """For a block that writes these files to a new or empty folder, which a failure leaves as it was."""
+    check_empty(folder)
+    existed = folder.exists()
+    try:
+        yield
+    except BaseException:
+        for made in {folder / Path(name).parts[0] for name in names}:
+            if made.is_dir():
+                shutil.rmtree(made)
+            elif made.exists():
+                made.unlink()
+        if not existed and folder.is_dir():
+            folder.rmdir()
+        raise

@@ -10,7 +10,7 @@ from enforcement.reports.formats import as_csv
 from enforcement.tournament.standings import Counts, Standings
 from enforcement.wording import plural
 from gamecore.errors import InputError
-from gamecore.files import write_atomically
+from gamecore.files import write_together
 from gamecore.pages import check_page_path, templates
 
 PAGE, TABLE, DATA, GAMES = "index.html", "index.csv", "index.json", "games"
@@ -37,9 +37,9 @@ def write_index(standings: Standings, out: Path) -> None:
     style = templates("enforcement.reports.page").get_template("report.css").render()
     page = templates("enforcement.tournament").get_template(PAGE)
     html = page.render(it=standings, style=style, counts=_COUNTS, caution=CAUTION, summary=summary(standings))
-    write_atomically(out / DATA, msgspec.json.encode(standings))
-    write_atomically(out / TABLE, as_csv(_COLUMNS, _rows(standings)))
-    write_atomically(out / PAGE, html.encode())
+    table = as_csv(_COLUMNS, _rows(standings))
+    # The last is put in place first, and it is what marks the other two as ours.
+    write_together(out, {PAGE: html.encode(), TABLE: table, DATA: msgspec.json.encode(standings)})
 
 
 def summary(standings: Standings) -> str:

@@ -11,7 +11,7 @@ from functools import lru_cache
 from pathlib import Path, PurePosixPath
 
 from gamecore.errors import InputError
-from gamecore.files import write_atomically
+from gamecore.files import filling, write_atomically
 from gamecore.folder import GAME_FILE
 from gamecore.vassal.modulefile import ModuleFile
 
@@ -128,20 +128,10 @@ class Draft:
 
     def write(self, folder: Path) -> None:
         """Into an empty or new folder, which a failure leaves as it was. game.toml comes last."""
-        existed = folder.exists()
-        try:
+        with filling(folder, (*self._pictures.values(), *self.files)):
             self._copy_pictures(folder)
             for name in sorted(self.files, key=GAME_FILE.__eq__):
                 write_atomically(folder / name, self.files[name])
-        except BaseException:
-            for made in {Path(name).parts[0] for name in (*self._pictures.values(), *self.files)}:
-                if (folder / made).is_dir():
-                    shutil.rmtree(folder / made)
-                else:
-                    (folder / made).unlink(missing_ok=True)
-            if not existed and folder.is_dir():
-                folder.rmdir()
-            raise
 
     def _copy_pictures(self, folder: Path) -> None:
         room = MOST_PICTURE_BYTES

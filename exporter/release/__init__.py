@@ -17,7 +17,7 @@ from exporter.options import Choices, Options
 from exporter.release.description import description
 from exporter.release.preview import preview
 from gamecore.errors import InputError
-from gamecore.files import write_atomically
+from gamecore.files import write_together
 from gamecore.loader import load_game
 from gamecore.model import Game
 from gamecore.vassal.container import write_archive
@@ -88,6 +88,4 @@ def _write(folder: Path, files: Mapping[str, bytes], force: bool) -> list[Path]:
         if not force and (folder / name).is_file() and (folder / name).read_bytes() != content:
             advice = "raise the version in game.toml, or add --force to replace the release"
             raise InputError(folder / name, f"it exists with other content; {advice}")
-    for name, content in files.items():
-        write_atomically(folder / name, content)
-    return [folder / name for name in files]
+    return write_together(folder, files)

@@ -4,7 +4,7 @@ from os import PathLike
 from pathlib import Path
 
 from exporter.importer.draft import Ids, one_line, toml_table, toml_value
-from gamecore.files import check_empty, write_atomically
+from gamecore.files import filling, write_atomically
 from gamecore.folder import GAME_FILE, JSON_SCHEMAS, bundled_games, find_layers, reference_to
 from gamecore.schema import FORMAT
 
@@ -23,7 +23,6 @@ def new_game(folder: str | PathLike[str], extends: str | PathLike[str] | None = 
     With `extends`, a bundled game or a folder, it is that game until something is changed.
     """
     target = Path(folder)
-    check_empty(target)
     title = one_line(target.resolve().name)
     id = Ids("game", bundled_games()).new(title)
     files = {f"schemas/{path.name}": path.read_bytes() for path in JSON_SCHEMAS.glob("*.json")}
@@ -35,7 +34,9 @@ def new_game(folder: str | PathLike[str], extends: str | PathLike[str] | None = 
         sheets = (path for path in STARTER.rglob("*.*") if path.name != GAME_FILE)
         files |= {path.relative_to(STARTER).as_posix(): path.read_bytes() for path in sheets}
         text = (STARTER / GAME_FILE).read_text("utf-8").replace('"river-crossing"', toml_value(id))
-    for name, content in (files | {GAME_FILE: text.encode()}).items():
-        # Without a byte-order mark, Excel would save accents in the system's own encoding.
-        write_atomically(target / name, b"\xef\xbb\xbf" * name.endswith(".csv") + content)
+    files[GAME_FILE] = text.encode()
+    with filling(target, files):
+        for name, content in files.items():
+            # Without a byte-order mark, Excel would save accents in the system's own encoding.
+            write_atomically(target / name, b"\xef\xbb\xbf" * name.endswith(".csv") + content)
     return target
