@@ -6,6 +6,7 @@ import os
 import sys
 from importlib import import_module
 from pathlib import Path
+from typing import Any
 
 import click
 
@@ -18,6 +19,12 @@ class UnusableInput(click.ClickException):
 
 class Commands(click.Group):
     """Imports a command's module only when it is asked for."""
+
+    def __call__(self, *args: Any, **kwargs: Any) -> Any:
+        """Runs as the program. In the C locale Python cannot name a Hangul file, except in its UTF-8 mode."""
+        if sys.getfilesystemencoding() == "ascii" and not (args or kwargs):
+            os.execv(sys.executable, [sys.executable, "-X", "utf8", "-P", "-m", "hexreferee", *sys.argv[1:]])
+        return super().__call__(*args, **kwargs)
 
     def list_commands(self, ctx: click.Context) -> list[str]:
         return sorted(path.stem for path in Path(__file__).with_name("commands").glob("[a-z]*.py"))
