@@ -206,7 +206,8 @@ class Activations(Step):
         if isinstance(action, Activation):
             if not force.is_reserve:
                 self.current, self.reserve = force, None
-                self.referee[Reader].doubt = "" if force.hq else self.referee[Reader].doubt
+                if force.hq and not self.state.mid_phase:
+                    self.referee[Reader].doubt = ""
                 self._admit_forerunners(action)
             else:
                 self.reserve = force

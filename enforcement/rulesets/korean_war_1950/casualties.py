@@ -80,7 +80,8 @@ class Casualties(Step):
             and any(hex == start for hex, _ in current.breakthroughs.values())
             and side != current.side
         )
-        is_forced = bool(lost) or (self.field.is_overrun(counter) and not (force and force.hq is counter))
+        passed_by = self.field.is_overrun(counter) and not (force and force.hq is counter)
+        is_forced = bool(lost or passed_by or self.field.troops_in(start, FOE[side]))
         if is_forced or end == DISPLACED:
             return [Displacement(event=event, units=units, places=places, side=side, is_forced=is_forced)]
         return None

@@ -13,6 +13,8 @@ class Tracker(Sequence):
     def chance_for(self, action: Action) -> int | None:
         """Play may have run on through minor phases, but not past an Activation Phase."""
         moments = self.game.moments
+        if action.doubt:
+            return None
         for at in range(self.state.moment + 1, len(moments)):
             if self.allows(action.side, action.activity, at):
                 return at if self._has_reached(at) else None

@@ -105,6 +105,9 @@ class Tracks(Part):
         self.doubt = self.doubt or action.doubt
 
     def _comes_later(self, track: str) -> bool:
+        """Whether the track is put right just after the phase. A doubtful count is not carried over."""
+        if self.doubt or self.referee[Reader].doubt:
+            return False
         least, most = self.bounds(track)
         return self.shown(track) not in range(least, most + 1) and any(
             isinstance(event, ValueChange) and event.name == track and event.value in range(least, most + 1)

@@ -2,6 +2,7 @@ from pathlib import Path
 
 import pytest
 from support import records
+from support.chains import emailed
 
 from enforcement.audit import judge
 from enforcement.events import Roll
@@ -73,6 +74,15 @@ def test_a_simulated_invasion_has_real_fighting_and_an_end(game):
     assert sum(isinstance(it, Roll) and it.dice.startswith("defence") for it in transcript.events) > 20
     assert audit.outcome
     assert not audit.count("illegal")
+
+
+def test_no_piece_of_a_legal_game_is_accused_when_audited_alone(game):
+    transcript = simulate(game, 0).transcript
+    audits = [
+        judge(read_log(log, game)) for log in emailed(transcript, range(90, len(transcript.events), 150))
+    ]
+    assert len(audits) > 10
+    assert [it.message for audit in audits for it in audit.findings if it.verdict == "illegal"] == []
 
 
 @pytest.mark.parametrize("foul", ["activation.count", "losses.absorbed"])
