@@ -28,16 +28,27 @@ ADVANCED = (
 )
 """How the ids of the rules that need an advanced scenario begin."""
 NEVER_PLAYED = (
-    *("air.close-support", "arrival.nuclear", "chemical.points", "marines", "move.hovercraft", "move.japan"),
-    *("move.strike", "politics.patron", "replacement.aircraft", "russia", "support.sniper", "support.hq"),
+    "air.close-support",
+    "arrival.nuclear",
+    "chemical.points",
+    "marines",
+    "move.hovercraft",
+    "move.japan",
+    "move.militia",
+    "move.strike",
+    "politics.patron",
+    "replacement.aircraft",
+    "russia",
+    "support.hq",
+    "support.sniper",
+    "victory",
 )
 """Likewise for the rules of things that the simulated players never do."""
 
 
 def is_hopeless(table: Table) -> bool:
     out_of_place = table.foul.startswith(ADVANCED) and not table.referee[Theatre].advanced
-    late = table.state.turn > LAST_TURN and table.foul != "victory.play-on"
-    return out_of_place or late or table.foul.startswith(NEVER_PLAYED)
+    return out_of_place or table.state.turn > LAST_TURN or table.foul.startswith(NEVER_PLAYED)
 
 
 def attempt_at(foul: str) -> Callable[[Table], bool] | None:
