@@ -57,6 +57,12 @@ def holds_game(entries: Container[str]) -> bool:
     return f"{_ROOT}/0/{GAME_FILE}" in entries
 
 
+def module_of(game: Game) -> str | None:
+    """The .vmod that it was read from, if it was."""
+    root = game.layers[-1].root
+    return root.root.filename if isinstance(root, zipfile.Path) else None
+
+
 def game_in_module(path: str | PathLike[str]) -> Game:
     """The game from which a .vmod was built. Leaves no file open."""
     name, memory = str(path), io.BytesIO()
