@@ -20,7 +20,10 @@ _HEAD_BYTES = 2000
 _BARE_LOG = (b"!VCS", b"VOBS", b"begin_save")
 _LOG_SUFFIXES = (".vlog", ".vsav")
 _MODULE_ENTRIES = {"buildFile", "buildFile.xml"}
-_RECORD = re.compile(rb"^(\xef\xbb\xbf)?game [\w-]+[ \t]*(#.*)?\r?$", re.MULTILINE | re.IGNORECASE)
+_RECORD = re.compile(
+    rb'(^|\r)(\xef\xbb\xbf)?[ \t]*game[ \t]+([^\s"#]*[\w\x80-\xff/-]|"[^"\r\n]+")[ \t]*(#|\r|$)',
+    re.MULTILINE | re.IGNORECASE,
+)
 
 
 class Entry(NamedTuple):
@@ -36,7 +39,9 @@ class Entry(NamedTuple):
 
     @property
     def name(self) -> str:
-        return "/".join([self.label or str(self.path), *self.members])
+        """Always valid text, though a name on disk may be in some code page."""
+        name = "/".join([self.label or str(self.path), *self.members])
+        return name.encode(errors="surrogateescape").decode(errors="replace")
 
     def content(self) -> Path | bytes:
         content: Path | bytes = self.path
@@ -114,7 +119,7 @@ def _within(entry: Entry, file: IO[bytes], allowance: _Allowance) -> Iterator[En
         return
     with archive_errors(entry.name), zipfile.ZipFile(file) as archive:
         names = set(archive.namelist())
-        if "savedGame" in names:
+        if "savedGame" in names or (named_log and not any(it.endswith(_LOG_SUFFIXES) for it in names)):
             yield entry
             return
         if names & _MODULE_ENTRIES:
