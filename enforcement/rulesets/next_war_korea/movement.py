@@ -193,10 +193,16 @@ class Marches(Movement):
         plain = [
             pace._replace(costs=pace.costs.usual) for pace in march.paces if isinstance(pace.costs, Going)
         ]
-        if not (route := route_if(self.referee, march, ignoring=["enemies", "zoc"], paces=plain)):
+        route = route_if(self.referee, march, ignoring=["enemies", "zoc"], paces=plain)
+        if not route or not route.path:
             return False
+        distance, near = self.game.grid.distance, route.path[len(route.path) // 2]
+        likeliest = sorted(
+            self._marches[side],
+            key=lambda it: sum(distance(near, hex) for hex in it.places if isinstance(hex, int)),
+        )
         for hexes in (hex_set(route.path), self._forts[side]):
-            for earlier in self._marches[side] if self._forts[side] & hexes else ():
+            for earlier in likeliest if self._forts[side] & hexes else ():
                 if self._breach(side, control.passed(earlier, self._forts[side] & hexes)):
                     return True
         return False
@@ -256,6 +262,7 @@ class Marches(Movement):
             self._breach(action.side, 1 << end)
         if isinstance(action, March):
             self._marches[action.side].append(action)
+            self._breach(action.side, hex_set(action.route.path) if action.route else 0)
 
     def by_hovercraft(self, marches: Iterable[March]) -> list[March]:
         paths = ((march, march.route.path) for march in marches if march.route)
