@@ -10,6 +10,7 @@ from enforcement.events import Declaration, Event, Move, PhaseChange, Roll, Step
 from enforcement.mechanics.battle import Aftermath, Attack, Battle, Toll, Unclear
 from enforcement.mechanics.control import Control
 from enforcement.mechanics.dice import SurplusRoll
+from enforcement.mechanics.movement import LONGEST_RETREAT, March, Movement
 from enforcement.mechanics.odds import Odds
 from enforcement.mechanics.results import Results
 from enforcement.mechanics.retreats import Retreats
@@ -23,7 +24,6 @@ from gamecore.schema import CombatRules, Result
 if TYPE_CHECKING:
     from enforcement.referee import Referee
 
-LONGEST_RETREAT = 6
 LOOKAHEAD = 200
 """The events searched for a loss that a player takes late."""
 
@@ -50,13 +50,16 @@ class Combat(Procedure):
         self.battles: list[Battle] = []
         """This phase's, after any whose losses are overdue."""
         self.history: list[Battle] = []
+        self._latest_at = 0
+        """The count of actions once the latest battle had begun."""
 
     def read(self, event: Declaration | Roll | Move | StepChange) -> Sequence[Action] | None:
         if isinstance(event, Declaration):
             return [Declaring(event=event)] if event.command in COMBAT_COMMANDS else None
         if isinstance(event, Roll):
             return [self._rolled(event)] if event.dice == self.rules.dice else None
-        fighting = self.battles or self.declared or self.state.mid_phase
+        just_fought = self.history and self.referee.actions == self._latest_at
+        fighting = self.battles or self.declared or self.state.mid_phase or just_fought
         if isinstance(event, Move) and (event.to is None or not (fighting or self.state.is_grave(event.to))):
             return None
         units = tuple(self.referee.units_in(event))
@@ -224,7 +227,7 @@ class Combat(Procedure):
                     return battle
                 break
         if not battles or not start:
-            return None
+            return self.history[-1] if self._advances_late(event, unit) else None
         last, grid = battles[-1], self.game.grid
         if self._follows_up(last, unit, event):
             return last
@@ -239,6 +242,17 @@ class Combat(Procedure):
             if displaced and self.owes(last, unit.side):
                 return last
         return last if involved and not self._is_march(event, unit) else None
+
+    def _advances_late(self, event: Move, unit: Counter) -> bool:
+        """Whether the first thing after a click on the tracker is an advance, and could not be a move."""
+        battle = self.history[-1] if self.history and self.referee.actions == self._latest_at else None
+        if not (battle and battle.readings and unit in battle.attackers and unit not in battle.ends):
+            return False
+        if event.to not in self.referee[Results].advance_hexes(battle, battle.readings[0]):
+            return False
+        marches = self.referee[Movement].read(event) if Movement in self.referee else None
+        routed = any(isinstance(march, March) and march.route for march in marches or ())
+        return not (routed and self._is_march(event, unit))
 
     def _is_owed_retreat(self, battle: Battle, unit: Counter, event: Event) -> bool:
         """Whether an event takes a defender that has yet to answer the result along a path of retreat."""
@@ -310,6 +324,7 @@ class Combat(Procedure):
         self.declared = {}
         self.battles.append(battle)
         self.history.append(battle)
+        self._latest_at = self.referee.actions + 1
 
     def _add(self, toll: Toll) -> None:
         state, event = self.state, toll.event
@@ -386,8 +401,9 @@ class Combat(Procedure):
 
     def end_phase(self) -> None:
         owing = (it for it in self.battles if it.readings and self.referee[Results].problems(it)[1])
-        self.battles = [battle for battle in owing if self.is_overdue(battle)]
+        overdue = [battle for battle in owing if self.is_overdue(battle)]
         for battle in self.battles:
             battle.closed = True
+        self.battles = overdue
         if isinstance(self.referee.event, PhaseChange):
             self.declared = {}

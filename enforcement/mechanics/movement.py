@@ -19,6 +19,10 @@ if TYPE_CHECKING:
     from enforcement.referee import Referee
 
 HASTE = 4
+LONGEST_RETREAT = 6
+"""Or advance, in hexes."""
+MOST_AFTER_A_BATTLE = 6
+"""Drags."""
 
 
 class Pace(NamedTuple):
@@ -208,7 +212,16 @@ class Movement(Procedure):
             march.activity = ""
         if state.mid_phase and (unit.id in state.start.moved or not (route or self.marches)):
             march.doubt = "the log begins part-way through this phase"
+        elif state.mid_phase and self._may_end_a_battle(start, end):
+            march.doubt = "it may be a retreat or advance after a battle from before the log"
         return march
+
+    def _may_end_a_battle(self, start: Place, end: Place) -> bool:
+        """Whether a drag is short, and comes before anything that shows what the log's first phase is for."""
+        opening = self.referee.actions < MOST_AFTER_A_BATTLE and all(it.doubt for it in self.marches.values())
+        on_map = isinstance(start, int) and isinstance(end, int)
+        short = on_map and self.game.grid.distance(int(start), int(end)) <= LONGEST_RETREAT
+        return opening and short and "attack" in self.state.phase.does
 
     def _interrupted(self, earlier: March, event: Move) -> bool:
         """Units that set out together may take turns, and a moving unit may be dragged on with others."""

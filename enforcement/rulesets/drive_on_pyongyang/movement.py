@@ -7,7 +7,6 @@ from typing import TYPE_CHECKING
 
 from enforcement.events import Move
 from enforcement.ground import Costs
-from enforcement.mechanics.combat import LONGEST_RETREAT, Combat
 from enforcement.mechanics.movement import Leg, March, Movement, Pace, Route
 from enforcement.mechanics.movement_rules import cost_of, explain, points, route_if, stuck
 from enforcement.mechanics.paths import Barriers
@@ -22,7 +21,6 @@ from enforcement.rulesets.drive_on_pyongyang.supply import Lines
 from enforcement.rulesets.drive_on_pyongyang.terms import (
     ANY_HEXSIDE,
     COALITION,
-    LONGEST_PURSUIT,
     NORTH,
     PLA,
     ROK,
@@ -38,8 +36,6 @@ from gamecore.model import Counter, Place
 if TYPE_CHECKING:
     from enforcement.referee import Referee
 
-MOST_AFTER_A_BATTLE = 8
-"""Units that retreat or advance."""
 
 rules = Rules()
 
@@ -124,20 +120,8 @@ class Marches(Movement):
     def barriers(self, pace: Pace, leg: Leg) -> Barriers:
         return Barriers(super().barriers(pace, leg).closed)
 
-    def _may_end_a_battle(self, unit: Counter, start: Place, end: Place) -> bool:
-        """Whether a drag is short, and comes before anything that shows what the log's first phase is for."""
-        if self.referee[Combat].history or not all(march.doubt for march in self.marches.values()):
-            return False
-        longest = LONGEST_PURSUIT if unit.side == self.state.phase.side else LONGEST_RETREAT
-        short = (
-            isinstance(start, int) and isinstance(end, int) and self.game.grid.distance(start, end) <= longest
-        )
-        return short and len(self.marches) < MOST_AFTER_A_BATTLE
-
     def march(self, event: Move, unit: Counter, start: Place, end: Place) -> Action:
         march = super().march(event, unit, start, end)
-        if self.state.mid_phase and self._may_end_a_battle(unit, start, end):
-            march.doubt = "it may be a retreat or advance after a battle from before the log"
         if not isinstance(march, March) or march.route or len(march.legs) != 1 or unit.side != COALITION:
             return march
         start, end, enemies, *_ = march.legs[0]

@@ -1,4 +1,4 @@
-"""Logs recorded in VASSAL 3.7.26 by tests/recordings/ebb_and_flow.py, whose comments work the verdicts out."""
+"""Logs recorded in VASSAL 3.7.26 by tests/recordings/ebb_and_flow.py, which works the verdicts out."""
 
 import json
 
