@@ -17,6 +17,7 @@ from enforcement.mechanics.movement import March, Movement
 from enforcement.mechanics.odds import Odds
 from enforcement.mechanics.results import Problem, Results
 from enforcement.mechanics.retreats import Retreats
+from enforcement.mechanics.sequence import Sequence
 from enforcement.mechanics.setup import Deployment, Setup
 from enforcement.mechanics.supply import Supplied, Supply
 from enforcement.mechanics.victory import Victory
@@ -55,6 +56,7 @@ __all__ = [
     "Roll",
     "Rules",
     "Ruleset",
+    "Sequence",
     "Setup",
     "Shift",
     "State",
