@@ -22,7 +22,7 @@ class Commands(click.Group):
 
     def __call__(self, *args: Any, **kwargs: Any) -> Any:
         """Runs as the program. In the C locale Python cannot name a Hangul file, except in its UTF-8 mode."""
-        if sys.getfilesystemencoding() == "ascii" and not (args or kwargs):
+        if sys.getfilesystemencoding() == "ascii" and not args:
             os.execv(sys.executable, [sys.executable, "-X", "utf8", "-P", "-m", "hexreferee", *sys.argv[1:]])
         return super().__call__(*args, **kwargs)
 

@@ -2,12 +2,18 @@ from pathlib import Path
 
 import click
 
+from hexreferee.commands._completion import game_names
+
 _FILE = click.Path(dir_okay=False, path_type=Path)
 
 
 @click.command("audit")
 @click.argument("logs", metavar="LOG...", nargs=-1, required=True, type=click.Path(path_type=Path))
-@click.option("--game", help="A game's name or folder. A bundled game is found from the log itself.")
+@click.option(
+    "--game",
+    help="A game's name or folder. A bundled game is found from the log itself.",
+    shell_complete=game_names,
+)
 @click.option("--module", type=_FILE, help="The .vmod that was played on, which holds its game.")
 @click.option("--policy", type=_FILE, help="A TOML file with the event's policy and your rulings.")
 @click.option("--reveal", is_flag=True, help="Show hidden counters though the game is not over.")

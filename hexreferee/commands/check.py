@@ -1,8 +1,10 @@
 import click
 
+from hexreferee.commands._completion import game_names
+
 
 @click.command("check")
-@click.argument("game")
+@click.argument("game", shell_complete=game_names)
 def command(game: str) -> None:
     """Report every fault in a game's data.
 

@@ -1,9 +1,11 @@
 import click
 
+from hexreferee.commands._completion import game_names
+
 
 @click.command("diff")
-@click.argument("old")
-@click.argument("new")
+@click.argument("old", shell_complete=game_names)
+@click.argument("new", shell_complete=game_names)
 @click.option("--all", "everything", is_flag=True, help="List more than the first 30 changes of each topic.")
 @click.option("--format", "form", type=click.Choice(["text", "json"]), default="text", show_default=True)
 def command(old: str, new: str, everything: bool, form: str) -> None:

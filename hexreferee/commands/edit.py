@@ -3,9 +3,11 @@ from pathlib import Path
 
 import click
 
+from hexreferee.commands._completion import game_names
+
 
 @click.command("edit")
-@click.argument("game")
+@click.argument("game", shell_complete=game_names)
 @click.option(
     "--into",
     metavar="DIR",

@@ -2,11 +2,18 @@ from pathlib import Path
 
 import click
 
+from hexreferee.commands._completion import game_names
+
 
 @click.command("import")
 @click.argument("module", type=click.Path(path_type=Path))
 @click.argument("folder", metavar="DIR", type=click.Path(path_type=Path))
-@click.option("--rules", metavar="GAME", help="Judge the module by the rules of this bundled game or folder.")
+@click.option(
+    "--rules",
+    metavar="GAME",
+    help="Judge the module by the rules of this bundled game or folder.",
+    shell_complete=game_names,
+)
 @click.option(
     "--board",
     "boards",

@@ -2,10 +2,17 @@ from pathlib import Path
 
 import click
 
+from hexreferee.commands._completion import game_names
+
 
 @click.command("new")
 @click.argument("folder", metavar="DIR", type=click.Path(path_type=Path))
-@click.option("--extends", metavar="GAME", help="Start from this game, to correct it or add house rules.")
+@click.option(
+    "--extends",
+    metavar="GAME",
+    help="Start from this game, to correct it or add house rules.",
+    shell_complete=game_names,
+)
 def command(folder: Path, extends: str | None) -> None:
     """Write a small working game, to be changed into your own.
 

@@ -2,10 +2,16 @@ from pathlib import Path
 
 import click
 
+from hexreferee.commands._completion import game_names
+
 
 @click.command("record")
 @click.argument("log", type=click.Path(path_type=Path))
-@click.option("--game", help="A game's name or folder. A bundled game is found from the log itself.")
+@click.option(
+    "--game",
+    help="A game's name or folder. A bundled game is found from the log itself.",
+    shell_complete=game_names,
+)
 @click.option(
     "--module", type=click.Path(path_type=Path), help="The .vmod that was played on, which holds its game."
 )

@@ -4,11 +4,12 @@ from typing import Unpack
 import click
 
 from exporter.options import Choices
+from hexreferee.commands._completion import game_names
 from hexreferee.commands._options import target_options
 
 
 @click.command("release")
-@click.argument("game")
+@click.argument("game", shell_complete=game_names)
 @click.option(
     "--out",
     type=click.Path(file_okay=False, path_type=Path),

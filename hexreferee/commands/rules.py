@@ -1,8 +1,10 @@
 import click
 
+from hexreferee.commands._completion import game_names
+
 
 @click.command("rules")
-@click.argument("game")
+@click.argument("game", shell_complete=game_names)
 @click.option("--format", "form", type=click.Choice(["text", "json"]), default="text", show_default=True)
 def command(game: str, form: str) -> None:
     """List each section of a game's rulebook, and whether an audit enforces it.

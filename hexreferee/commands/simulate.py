@@ -2,9 +2,11 @@ from pathlib import Path
 
 import click
 
+from hexreferee.commands._completion import game_names
+
 
 @click.command("simulate")
-@click.argument("game")
+@click.argument("game", shell_complete=game_names)
 @click.option("--seed", type=int, default=1, show_default=True, help="The same seed gives the same game.")
 @click.option(
     "--out",
