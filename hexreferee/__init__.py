@@ -8,6 +8,8 @@ if TYPE_CHECKING:
     from enforcement.replay import replay as replay
     from enforcement.rulebook import coverage as coverage
     from enforcement.simulator import simulate as simulate
+    from enforcement.writers.record import write_record as write_record
+    from enforcement.writers.vassal_log import write_log as write_log
     from exporter.archive.compare import compare_art as compare_art
     from exporter.archive.gallery import write_gallery as write_gallery
     from exporter.archive.slicing.cutting import slice_scan as slice_scan
@@ -54,6 +56,8 @@ _HOMES = {
     "tournament": "hexreferee.reporting",
     "verify_archive": "exporter.archive.store",
     "write_gallery": "exporter.archive.gallery",
+    "write_log": "enforcement.writers.vassal_log",
+    "write_record": "enforcement.writers.record",
 }
 
 __all__ = list(_HOMES)

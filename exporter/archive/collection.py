@@ -66,7 +66,7 @@ class Collection:
         self._left_out = leave_out.resolve() if leave_out else None
         loose: list[Item] = []
         with ExitStack() as self._opened:
-            for path in map(Path, sources):
+            for path in map(Path, [sources] if isinstance(sources, str) else sources):
                 if (path / CATALOGUE).is_file():
                     self._archive(path)
                 elif is_unpacked_module(path) or (path.is_file() and _is_zip(path)):

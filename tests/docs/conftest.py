@@ -1,0 +1,1 @@
+from support.frozen import desk  # noqa: F401
