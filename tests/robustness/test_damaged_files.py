@@ -4,6 +4,7 @@ import shlex
 import struct
 import zipfile
 import zlib
+from itertools import pairwise
 from pathlib import Path
 
 import pytest
@@ -61,7 +62,7 @@ def outside_entity(path):
 
 def swelling_entity(path):
     names = "abcdefghijz"
-    chain = (f'<!ENTITY {new} "{f"&{old};" * 10}">' for old, new in zip(names, names[1:], strict=False))
+    chain = (f'<!ENTITY {new} "{f"&{old};" * 10}">' for old, new in pairwise(names))
     return with_entity(path, '<!ENTITY a "ha">' + "".join(chain))
 
 
