@@ -178,4 +178,7 @@ def _locate(game: str | PathLike[str], base: Path) -> Path:
         return folder
     if folder.is_dir():
         raise InputError(folder, f"the folder has no {GAME_FILE}")
+    if path.suffix.lower() == ".vmod" and path.is_file():
+        fix = "audit takes one with --module, and import makes a game's folder from one"
+        raise InputError(game, f"this is a module, not a game's folder; {fix}")
     raise InputError(game, f"no such folder or bundled game; {suggestion(path.name, bundled_games())}")

@@ -79,7 +79,8 @@ class PositionReader:
                 name if name.lower() in bundled_games() else Path(self.file).parent / name
             )
         except InputError as error:
-            raise line.error(f"cannot use the game {name!r}: {error.cause}") from None
+            cause = f"cannot use the game {name!r}, and no --game or --module was given: {error.cause}"
+            raise line.error(cause) from None
 
     def do_scenario(self, line: Line) -> None:
         if self.position != Position():

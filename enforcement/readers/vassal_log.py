@@ -183,6 +183,12 @@ class _Reader:
         self.position = self._position(identity.scenario, Intent.parse(last_intent).verb)
         table.facts |= {(VALUE, name, ""): value for name, value in self.position.variables.items()}
         self._start = dict(table.facts)
+        # A game that extends the log's has another id too, but it shares the scenario or some counters.
+        if identity.game != self.game.id and not (
+            identity.scenario in self.game.scenarios or self.position.places
+        ):
+            cause = f"the log is of {identity.game!r}, which has no counter of {self.game.id!r}"
+            raise InputError(self.file, f"{cause}; {_ADVICE}")
         if identity.fingerprint != self.game.fingerprint:
             self.remark(
                 "log.other-data",

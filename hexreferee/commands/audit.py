@@ -5,6 +5,7 @@ import click
 from hexreferee.commands._completion import game_names
 
 _FILE = click.Path(dir_okay=False, path_type=Path)
+_FORMS = {"": "text", ".txt": "text", ".json": "json", ".csv": "csv", ".html": "html", ".htm": "html"}
 
 
 @click.command("audit")
@@ -45,8 +46,9 @@ def command(
     from enforcement.audit import examine
     from enforcement.reports.formats import encoded, write_audit
 
+    if not (form := form or _FORMS.get(output.suffix.lower() if output else "")):
+        raise click.UsageError("--output must end in .html, .txt, .csv or .json, unless --format is given")
     audit, transcript = examine(logs, game, module, policy=policy, reveal=reveal)
-    form = form or (output.suffix.lower().lstrip(".") if output else "text")
     if form == "html":
         from hexreferee.reporting import report_page, write_report
 
