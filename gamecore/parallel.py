@@ -7,6 +7,7 @@ import time
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sized
 from concurrent.futures import Executor, Future
+from contextlib import contextmanager
 from itertools import islice
 from typing import TypeVar
 
@@ -107,7 +108,8 @@ def _submitted(
     pending: deque[Future[list[Result]]] = deque()
     try:
         while some := list(islice(items, batch)):
-            pending.append(executor.submit(_apply, function, some))
+            with _interrupts_held():
+                pending.append(executor.submit(_apply, function, some))
             if len(pending) >= 4 * jobs:
                 yield from pending.popleft().result()
         while pending:
@@ -119,6 +121,19 @@ def _submitted(
 
 def _apply(function: Callable[[Item], Result], items: list[Item]) -> list[Result]:
     return [function(item) for item in items]
+
+
+@contextmanager
+def _interrupts_held() -> Iterator[None]:
+    """A worker that starts meanwhile inherits this, so Ctrl-C cannot reach it before it ignores that."""
+    if sys.platform == "win32":
+        yield
+        return
+    before = signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT})
+    try:
+        yield
+    finally:
+        signal.pthread_sigmask(signal.SIG_SETMASK, before)
 
 
 def _leave_interrupts_to_parent() -> None:
