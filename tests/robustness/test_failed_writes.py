@@ -116,7 +116,7 @@ def test_a_full_disk_leaves_no_mixture_of_two_builds(run, desk):
         ("build game --out .", "bridge.vmod"),
         ("simulate game --out mine.vlog", "mine.vlog"),
         ("record logs/red.vlog --game game --output mine.txt", "mine.txt"),
-        ("audit logs --game game --output logs/red.vlog", "logs/red.vlog"),
+        ("audit logs --game game --format text --output logs/red.vlog", "logs/red.vlog"),
         ("audit logs --game game --output mine.html", "mine.html"),
         ("art gallery archive", "gallery.html"),
         ("art diff archive", "art-diff.html"),
