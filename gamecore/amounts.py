@@ -47,11 +47,16 @@ def matches(selectors: Iterable[str], words: frozenset[str]) -> bool:
     return any(words.issuperset(selector.split()) for selector in selectors)
 
 
+def selector_words(selector: str) -> frozenset[str]:
+    """Those that narrow it down."""
+    return frozenset(selector.split()) - {"all"}
+
+
 def select(choices: Mapping[str, T], words: frozenset[str]) -> T | None:
     """The choice whose selector matches with the most words; the later of two such."""
     best, most = None, -1
     for selector, choice in choices.items():
-        wanted = set(selector.split()) - {"all"}
+        wanted = selector_words(selector)
         if len(wanted) >= most and wanted <= words:
             best, most = choice, len(wanted)
     return best

@@ -171,6 +171,36 @@ def test_the_fingerprint_ignores_art_wording_origins_and_order(game, tmp_path):
     assert load_game(game).fingerprint == load_game(extension(game, tmp_path / "same")).fingerprint == before
 
 
+WEATHER = '\n[variables.weather]\nvalues = ["dry", "mud"]\norigin = "stand-in"\n'
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "first", "second", "matters"),
+    [
+        ("all = 2, armor = 3", "all = 2, {}", "red = 1", "armor = 3", True),
+        ("all = 2, armor = 3", "all = 2, {}", "mud = 4", "armor = 3", True),
+        ("all = 2, armor = 3", "all = 2, {}", "red = 3", "armor = 3", False),
+        ("all = 2, armor = 3", "all = 2, {}", "cavalry = 1", "armor = 3", False),
+        ("all = 2, armor = 3", "all = 2, {}", '"red armor" = 1', "armor = 3", False),
+        ("all = 2, armor = 3", "all = 2, {}", "mud = 4", "dry = 3", False),
+        ('"River", cost = 2', '"River", cost = {{ {} }}', "red = 1", "armor = 3", True),
+        ("limit = 2", "limit = {{ all = 2, {} }}", "red = 1", "armor = 3", True),
+        ("limit = 2", "limit = 2\nsize = {{ all = 1, {} }}", "red = 1", "armor = 2", True),
+        ('allowance = "movement"', "allowance = {{ all = 4, {} }}", "red = 5", "armor = 6", True),
+        ('name = "The crossing"', "deploy = {{ {} }}", 'red = "west-edge"', 'armor = "east-edge"', True),
+    ],
+)
+def test_the_fingerprint_covers_the_order_of_selectors_only_where_it_matters(
+    game, old, new, first, second, matters
+):
+    append(game / "game.toml", WEATHER)
+    one, other = new.format(f"{first}, {second}"), new.format(f"{second}, {first}")
+    change(game / "game.toml", old, one)
+    before = load_game(game).fingerprint
+    change(game / "game.toml", one, other)
+    assert (load_game(game).fingerprint != before) == matters
+
+
 def test_the_fingerprint_is_the_same_in_every_release(tmp_path):
     """Logs carry it, so a new setting or a new way of working it out must leave it as it is."""
     (tmp_path / "game.toml").write_text(
