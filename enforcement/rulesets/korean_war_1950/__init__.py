@@ -19,6 +19,7 @@ from enforcement.rulesets.korean_war_1950 import (
     navy,
     reading,
     reinforcements,
+    slips,
     strategic,
     supply,
     support,
@@ -38,6 +39,7 @@ _RULED = (
 RULESET = Ruleset(
     # A change is offered to the parts in this order, so the narrower readings come first.
     procedures=[
+        slips.Slips,
         reading.Reader,
         ledger.Ledger,
         war.War,

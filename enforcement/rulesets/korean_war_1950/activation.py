@@ -43,7 +43,6 @@ class Stage(IntEnum):
     MOVEMENT = 0
     RESERVE = 1
     COMBAT = 2
-    HQ = 3
 
 
 class Stop(NamedTuple):
@@ -77,12 +76,20 @@ class Force:
     """The hex that each winner of the latest battle may advance into, and its exploitation points."""
     stage: Stage = Stage.MOVEMENT
     has_fought: bool = False
+    is_closed: bool = False
+    """Its HQ has moved or been refreshed. Nobody joins it then, but its units may finish what they do."""
 
     def has_moved(self, unit: Counter | None) -> bool:
         return unit is not None and len(self.trails.get(unit, ())) > 1
 
 
 class Activation(Action):
+    force: Force
+
+
+class Adoption(Action):
+    """An HQ made Spent after its units have begun."""
+
     force: Force
 
 
@@ -112,7 +119,7 @@ class Rest(Action):
 
 class Activations(Step):
     handles = frozenset({"troops", "hq"})
-    watches = (Activation, Enlistment, Discharge, Rest)
+    watches = (Activation, Adoption, Enlistment, Discharge, Rest)
 
     def begin_phase(self) -> None:
         self.current: Force | None = None
@@ -134,7 +141,7 @@ class Activations(Step):
     def enlist(self, event: Event, unit: Counter, cures: str = "") -> tuple[Force, list[Action]]:
         """The force that a unit acts in, and what it takes to put it there."""
         side, actions, place = unit.side, list[Action](), self.state.places.get(unit)
-        if not (force := self.force_of(side)):
+        if not (force := self.force_of(side)) or self._has_another_hq(unit, force):
             force = Force(side, None, self.field.barriers(side), is_reserve=side != self.state.phase.side)
             actions.append(Activation(event=event, units=(unit,), side=side, force=force))
         if is_troops(unit) and (cures or unit not in force.members):
@@ -143,6 +150,29 @@ class Activations(Step):
                 Enlistment(event=event, units=(unit,), places=places, side=side, force=force, cures=cures)
             )
         return force, actions
+
+    def could_activate(self, unit: Counter, force: Force) -> bool:
+        """Whether some Fresh HQ has the unit in range."""
+        fresh = (hq for hq in self.field.hqs[unit.side] if not self.ledger.had(hq, "spent"))
+        return any(self.commands(hq, self.state.places.get(unit), force) for hq in fresh)
+
+    def _has_another_hq(self, unit: Counter, force: Force) -> bool:
+        """Whether a unit that is too late for this force can be the first of an HQ left Fresh by mistake."""
+        is_late = force.is_closed or force.stage is Stage.COMBAT
+        if not is_late or force.is_reserve or not is_troops(unit) or unit in force.members:
+            return False
+        return not self.ledger.had(unit, "spent") and self.could_activate(unit, force)
+
+    def _is_belated(self, hq: Counter, force: Force) -> bool:
+        """Whether an HQ can be the one that a force began without."""
+        if force.hq or self.referee[Reader].doubt or self.referee[Lines].lack(hq):
+            return False
+        joining = set(filter(is_troops, self.coming_flips())) - force.members.keys()
+        return (
+            not (joining and (force.has_fought or force.stage > Stage.MOVEMENT))
+            and len(force.members) + len(joining) <= self.war.activations(hq.side)
+            and all(self.commands(hq, place, force) for place in force.members.values())
+        )
 
     def marked(self, event: StatusChange, counter: Counter) -> Reading:
         side, place = counter.side, self.state.places.get(counter)
@@ -162,7 +192,7 @@ class Activations(Step):
                 unused = counter in force.members and not force.has_moved(counter) and not force.has_fought
                 slip = unused and counter not in force.attackers
                 return [Discharge(event=event, units=units, force=force)] if slip else None
-            if force.is_reserve and not self.is_mustering(force):
+            if force.is_reserve and (force.is_closed or not self.is_mustering):
                 return None
             is_ahead = any(is_hq(it) and it.side == side for it in self.coming_flips())
             return None if is_ahead and self.is_over(force) else self.enlist(event, counter)[1]
@@ -177,10 +207,11 @@ class Activations(Step):
 
     def is_over(self, force: Force) -> bool:
         """Whether a force has acted, so that further units are more likely the next HQ's."""
-        return bool(force.trails or force.attackers) or force.stage > Stage.MOVEMENT
+        return bool(force.trails or force.attackers) or force.stage > Stage.MOVEMENT or force.is_closed
 
-    def is_mustering(self, reserve: Force) -> bool:
-        return reserve.stage is Stage.MOVEMENT and not (self.current and self.current.stage > Stage.RESERVE)
+    @property
+    def is_mustering(self) -> bool:
+        return not (self.current and self.current.stage > Stage.RESERVE)
 
     def _activate(self, event: StatusChange, hq: Counter) -> Reading:
         state, side, place = self.state, hq.side, self.state.places.get(hq)
@@ -194,6 +225,8 @@ class Activations(Step):
             displaced_next = hq.id in getattr(next(self.referee.upcoming(), None), "units", ())
             if displaced_next or self.field.troops_in(place, state.phase.side):
                 return None
+        if not is_reserve and self.current and self._is_belated(hq, self.current):
+            return [Adoption(event=event, units=(hq,), side=side, force=self.current)]
         in_turn = is_reserve and ((self.current and not self.reserve) or self.referee[Reader].doubt)
         force = Force(side, hq, self.field.barriers(side), is_reserve)
         places, activity = (place,) if place else (), "" if in_turn else ACTIVATE
@@ -201,7 +234,7 @@ class Activations(Step):
             Activation(event=event, units=(hq,), places=places, side=side, activity=activity, force=force)
         ]
 
-    def apply(self, action: Activation | Enlistment | Discharge | Rest) -> None:
+    def apply(self, action: Activation | Adoption | Enlistment | Discharge | Rest) -> None:
         force, unit = action.force, action.units[0]
         if isinstance(action, Activation):
             if not force.is_reserve:
@@ -213,8 +246,10 @@ class Activations(Step):
                 self.reserve = force
                 if self.current and not action.fouled:
                     self.current.stage = max(self.current.stage, Stage.RESERVE)
+        elif isinstance(action, Adoption):
+            force.hq = unit
         elif isinstance(action, Rest):
-            force.stage = Stage.HQ
+            force.is_closed = True
         elif isinstance(action, Discharge):
             del force.members[unit]
             self.referee.withdraw(unit, Enlistment)
@@ -278,11 +313,7 @@ def hq_is_able(referee: Referee, action: Activation) -> str | Fault | None:
         return lack and f"it may not be activated: {lack}"
     if action.doubt:
         return None
-    place = referee.state.places.get(action.units[0])
-    fresh = (hq for hq in activations.field.hqs[force.side] if not activations.ledger.had(hq, "spent"))
-    if any(activations.commands(hq, place, force) for hq in fresh) and (
-        activations.current or not force.is_reserve
-    ):
+    if activations.could_activate(action.units[0], force) and (activations.current or not force.is_reserve):
         return Fault(f"{NO_HQ}, though one is in range", "unverifiable")
     return "no HQ has activated it"
 
@@ -306,7 +337,7 @@ def unit_is_fresh(referee: Referee, action: Enlistment) -> str | None:
     if action.is_guessed:
         return None
     chosen = (unit, "spent") in referee[Ledger].early
-    if (force.has_fought or force.stage > Stage.MOVEMENT) and not chosen:
+    if (force.has_fought or force.stage > Stage.MOVEMENT or force.is_closed) and not chosen:
         return "it is too late in this activation to activate a unit"
     if action.cures:
         busy = action.cures != "bug-out" and (force.has_moved(unit) or unit in force.attackers)

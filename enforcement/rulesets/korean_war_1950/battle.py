@@ -34,6 +34,8 @@ class Party:
     """The attacking or defending unit; every unit of a stack whose defender has not been named."""
     supporters: list[Counter] = field(default_factory=list)
     calls: list[str] = field(default_factory=list)
+    interdicted: list[str] = field(default_factory=list)
+    """The calls that were stopped."""
     aircraft: dict[Counter, int] = field(default_factory=dict)
     """With their ratings."""
     unsupported: bool = False
@@ -65,6 +67,10 @@ class Battle:
     """The defenders that were Fresh when it was declared."""
     doubt: str = ""
     begun: bool = False
+    has_defender: bool = False
+    """The defending unit has been named."""
+    bystanders: list[Counter] = field(default_factory=list)
+    """The units that were near enough to give support when the dice were rolled."""
     rerolls: int = 0
     rolled: Action | None = None
     """The roll that completed the dice."""
@@ -83,6 +89,12 @@ class Battle:
     retreats: dict[Counter, int] = field(default_factory=dict)
     paid: dict[str, int] = field(default_factory=dict)
     """By track."""
+    booked: dict[str, int] = field(default_factory=dict)
+    """What each track has been charged for it in the phases that are over."""
+    shortfall: int = 0
+    """The losses still to be absorbed."""
+    is_late: bool = False
+    """A unit retreated or was eliminated after play had gone on."""
     arrears: dict[str, int] = field(default_factory=dict)
     """What is due from each track besides any payment for losses."""
     mourned: set[Counter] = field(default_factory=set)
@@ -95,6 +107,10 @@ class Battle:
     @property
     def is_meeting(self) -> bool:
         return self.chit.type == MEETING
+
+    @property
+    def has_dice(self) -> bool:
+        return bool(self.attack.roll or self.defence.roll)
 
     @property
     def parties(self) -> tuple[Party, Party]:

@@ -7,10 +7,10 @@ from typing import TYPE_CHECKING
 
 from enforcement.events import Move
 from enforcement.rules import Action, Fault, Rules
-from enforcement.rulesets.korean_war_1950.activation import Activation, Activations, Stage
+from enforcement.rulesets.korean_war_1950.activation import Activation, Activations
 from enforcement.rulesets.korean_war_1950.communications import Lines
 from enforcement.rulesets.korean_war_1950.field import Field, Shift, Step
-from enforcement.rulesets.korean_war_1950.ledger import Change, duty
+from enforcement.rulesets.korean_war_1950.ledger import Change, duty, late_bookkeeping
 from enforcement.rulesets.korean_war_1950.reading import FOE, UN, Reader, Reading, is_hq, is_troops
 from enforcement.rulesets.korean_war_1950.reinforcements import DISPLACED, TASK_FORCES
 from enforcement.rulesets.korean_war_1950.tracks import Tracks
@@ -114,7 +114,13 @@ class Casualties(Step):
                 if self.field.troops_in(hex, FOE[side]) and not self.field.troops_in(hex, side):
                     hqs = tuple(unit for unit in stack if unit.side == side)
                     found.append(Overrun(event=event, units=hqs, places=(hex,), side=side, doubt=doubt))
-        return [it for it in found if frozenset(it.units) not in self.reported]
+        return [it for it in found if frozenset(it.units) not in self.reported and not self._is_thinned(it)]
+
+    def _is_thinned(self, fault: Action) -> bool:
+        """Whether the surplus units of a stack are about to be eliminated."""
+        moves = (event for event in late_bookkeeping(self.referee) if isinstance(event, Move))
+        gone = {id for move in moves for id in move.units}
+        return isinstance(fault, Overstack) and sum(unit.id not in gone for unit in fault.units) <= 1
 
     def review(self, ended: bool) -> Iterable[Action]:
         return self.leftovers() if ended and self.has_activated else ()
@@ -163,7 +169,7 @@ def overrun_hq_leaves(referee: Referee, overrun: Overrun) -> str:
 def task_force_is_detached(referee: Referee, action: Creation) -> str | None:
     """A task force needs an active HQ and a replacement point, and is placed next to a US unit."""
     field, force, hex = referee[Field], referee[Activations].force_of(UN), action.places[-1]
-    if not force or force.stage is Stage.HQ:
+    if not force or force.is_closed:
         return "a task force is created only while a UN HQ is active"
     if isinstance(hex, str) or field.barriers(UN).closed >> hex & 1 or not field.ground.land >> hex & 1:
         return "it cannot stand there"

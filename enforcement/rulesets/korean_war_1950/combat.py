@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
+from itertools import islice
 from typing import TYPE_CHECKING, ClassVar
 
-from enforcement.events import Declaration, Event, Roll, ValueChange
+from enforcement.events import Declaration, Event, Move, PhaseChange, Roll, StatusChange, ValueChange
 from enforcement.rules import Action, Fault, Rules
 from enforcement.rulesets.korean_war_1950.activation import SHAKEN, SPEND, Activation, Stage
 from enforcement.rulesets.korean_war_1950.attacks import Attacks, Naming, Placing
@@ -13,10 +14,11 @@ from enforcement.rulesets.korean_war_1950.battle import Battle, InBattle, Party,
 from enforcement.rulesets.korean_war_1950.charts import cell
 from enforcement.rulesets.korean_war_1950.cups import Cups
 from enforcement.rulesets.korean_war_1950.field import Step
-from enforcement.rulesets.korean_war_1950.ledger import Change, duty
+from enforcement.rulesets.korean_war_1950.ledger import MOST_LATE_EVENTS, Change, duty
 from enforcement.rulesets.korean_war_1950.modifiers import ROAD_TANKS, Modifiers
 from enforcement.rulesets.korean_war_1950.movement import March
-from enforcement.rulesets.korean_war_1950.reading import Reader, Reading
+from enforcement.rulesets.korean_war_1950.reading import Reader, Reading, is_hq, is_land, is_troops
+from enforcement.rulesets.korean_war_1950.tracks import VP
 from gamecore.model import Counter
 
 if TYPE_CHECKING:
@@ -37,7 +39,13 @@ QUALITY = duty(
 
 
 class Opening(InBattle):
-    """Fight given to a chit, or Defend to a unit."""
+    """Fight given to a chit."""
+
+
+class Selection(Action):
+    """Of the defending unit. A4 has it made as the attack is declared, so it does not begin the battle."""
+
+    battle: Battle
 
 
 class Throw(InBattle):
@@ -72,7 +80,12 @@ class Conclusion(InBattle):
 
 class Combat(Step):
     handles = frozenset({"troops", "combat"})
-    watches = (InBattle, Undeclared, Activation, March, Naming, Placing)
+    watches = (InBattle, Selection, Undeclared, Activation, March, Naming, Placing)
+
+    def __init__(self, referee: Referee) -> None:
+        super().__init__(referee)
+        self.overdue: list[Battle] = []
+        """Those that play has left behind with losses still to be absorbed."""
 
     def begin_phase(self) -> None:
         self.battle: Battle | None = None
@@ -101,40 +114,66 @@ class Combat(Step):
 
     def next_battle(self, unit: Counter | None = None, *, leading: bool = False) -> tuple[Battle | None, str]:
         """The battle that a declaration or roll is for, and any doubt of that."""
-        if self.battle and not self.battle.rolled:
-            return self.battle, ""
         battles = [meeting] if (meeting := self.referee[Attacks].meeting) else self.waiting()
-        if unit:
-            fitting = (
-                it
-                for it in battles
-                if (unit in it.party(unit.side).leads if leading else self.takes_part(unit, it))
-            )
-            battles = list(fitting) or battles
+        fitting = [
+            it
+            for it in battles
+            if unit and (self._may_lead(unit, it) if leading else self.takes_part(unit, it))
+        ]
+        battle = self.battle
+        if battle and not battle.rolled and (battle.has_dice or battle in fitting or not fitting):
+            return battle, ""
+        battles = fitting or battles
         return (battles[0], UNNAMED * (len(battles) > 1)) if battles else (None, "")
+
+    def _may_lead(self, unit: Counter, battle: Battle) -> bool:
+        return unit in battle.attack.leads or self.state.places.get(unit) == battle.hex
 
     def undeclared(self, event: Event) -> Reading:
         return () if self.referee[Reader].doubt else [Undeclared(event=event, side=event.actor)]
 
     def declared(self, event: Declaration, counter: Counter) -> Reading:
-        if event.command == "fight":
-            hex, hand = self.state.places.get(counter), self.referee[Attacks].hand
-            battles = [it for it in self.referee[Attacks].battles if not it.rolled]
-            battle = next((it for it in battles if it.chit is counter), None)
-            if not battle and hand and counter in hand.chits:
-                battle = hand.battle
-            battle, doubt = battle or next((it for it in battles if it.hex == hex), None), ""
-        elif event.command == "defend":
-            battle, doubt = self.next_battle(counter, leading=True)
-        else:
+        if event.command == "defend":
+            return self._select(event, counter)
+        if event.command != "fight":
             return None
+        hex, hand = self.state.places.get(counter), self.referee[Attacks].hand
+        battles = [it for it in self.referee[Attacks].battles if not it.rolled]
+        battle = next((it for it in battles if it.chit is counter), None)
+        if not battle and hand and counter in hand.chits:
+            battle = hand.battle
+        if not (battle := battle or next((it for it in battles if it.hex == hex), None)):
+            return self.undeclared(event)
+        return [Opening(event=event, units=(counter,), side=counter.side, battle=battle)]
+
+    def _select(self, event: Declaration, unit: Counter) -> Reading:
+        battle, doubt = self.next_battle(unit, leading=True)
         if not battle:
             return self.undeclared(event)
-        return [Opening(event=event, units=(counter,), side=counter.side, battle=battle, doubt=doubt)]
+        if battle is not self.battle and battle.has_defender:
+            battle = next(
+                (it for it in self.waiting() if it.hex == battle.hex and not it.has_defender), battle
+            )
+        return [Selection(event=event, units=(unit,), side=unit.side, battle=battle, doubt=doubt)]
+
+    def marked(self, event: StatusChange, counter: Counter) -> Reading:
+        """A unit made Spent ahead of its D10, retreat or support has not been activated."""
+        battle = self.battle
+        if not battle or event.status != "spent" or not event.on or counter in battle.force.members:
+            return None
+        party = battle.party(counter.side)
+        is_open = not battle.rolled or (party is battle.loser and battle.shortfall)
+        return (
+            self.ledger.hold(event, Change(counter, "spent", True))
+            if is_open and counter in party.units
+            else None
+        )
+
+    def leaders(self, unit: Counter) -> int:
+        return self.ledger.has(unit, "great-leader") + self.ledger.has(unit, "poor-leader")
 
     def rerolls(self, battle: Battle) -> int:
-        units = (unit for party in battle.parties for unit in party.units)
-        return sum(self.ledger.has(unit, it) for unit in units for it in ("great-leader", "poor-leader"))
+        return sum(self.leaders(unit) for party in battle.parties for unit in party.units)
 
     def pressed(self, event: Roll | ValueChange | Declaration) -> Reading:
         if not isinstance(event, Roll):
@@ -193,31 +232,40 @@ class Combat(Step):
                 self.declared_battles = []
         elif isinstance(action, Placing):
             self.declared_battles = self.referee[Attacks].battles
+            self._set_aside()
+        elif isinstance(action, Selection):
+            battle, unit = action.battle, action.units[0]
+            if self.state.places.get(unit) == battle.hex and not battle.has_dice:
+                battle.defence.leads, battle.has_defender = [unit], True
         elif isinstance(action, InBattle):
             self._take_up(action)
         elif (meeting := self.referee[Attacks].meeting) and action.fouled:
             meeting.spoiled = True
         elif isinstance(action, March) and self.battle and self.battle.rolled:
             self.battle.settling = True
+        else:
+            self._set_aside()
+
+    def _set_aside(self) -> None:
+        """Support and Fight may be given ahead of time, while units are still moving."""
+        if self.battle and not self.battle.has_dice:
+            self.battle = None
 
     def _take_up(self, action: InBattle) -> None:
         battle = action.battle
         if battle is not self.battle:
             self._close()
+            present, defence = self.field.troops_in(battle.hex, battle.defence.side), battle.defence
+            is_settled = (battle.begun or battle.has_defender) and set(present).issuperset(defence.leads)
+            if present and not battle.rolled and not is_settled:
+                defence.leads = present
             self.battle, battle.begun, battle.doubt = battle, True, battle.doubt or action.doubt
-            if not battle.is_meeting:
-                battle.force.stage = max(battle.force.stage, Stage.COMBAT)
-            if not battle.rolled:
-                battle.defence.leads = (
-                    self.field.troops_in(battle.hex, battle.defence.side) or battle.defence.leads
-                )
         if isinstance(action, Opening):
-            unit = action.units[0]
-            if unit.kind == "chit":
-                battle.chit = unit if unit.type == battle.chit.type else battle.chit
-            elif unit in battle.defence.leads:
-                battle.defence.leads = [unit]
+            chit = action.units[0]
+            battle.chit = chit if chit.type == battle.chit.type else battle.chit
         elif isinstance(action, Throw):
+            if not battle.is_meeting:
+                battle.force.stage = Stage.COMBAT
             battle.rerolls += bool(action.party.roll)
             action.party.roll, action.party.faces = action.roll, action.faces
             if battle.attack.roll and battle.defence.roll:
@@ -240,6 +288,7 @@ class Combat(Step):
                 options = [Change(unit, "poor", True) for unit in plain]
                 why = "a natural 1 was rolled, but no unit was marked Poor or Penal"
                 sure = len(party.leads) == 1 or len(plain) == len(party.units)
+                sure = sure and not all(self.leaders(unit) for unit in plain)
                 battle.dues.append(ledger.require(cause, QUALITY * sure, why, *options))
             elif party.roll == party.faces:
                 battle.dues.append(ledger.allow(cause, *(Change(unit, "elite", True) for unit in plain)))
@@ -252,6 +301,20 @@ class Combat(Step):
         battle.pinned = {
             it for party in battle.parties for it in party.units if any(ledger.had(it, s) for s in SHAKEN)
         }
+        centres = [it for it in (battle.hex, battle.origin) if isinstance(it, int)]
+        near = {hex for centre in centres for hex in self.game.grid.neighbours(centre)} | {battle.hex}
+        battle.bystanders = [
+            unit
+            for hex in near
+            for unit in self.state.stacks.get(hex, ())
+            if is_troops(unit) and self.takes_part(unit, battle)
+        ]
+        for earlier in [
+            it for it in self.overdue if not {*it.loser.leads}.isdisjoint(attack.leads + defence.leads)
+        ]:
+            if earlier.force is not battle.force:
+                self.overdue.remove(earlier)
+                self.referee.report(self._conclusion(earlier))
         if defence.faces == 10:
             options = [Change(unit, "spent", True) for unit in defence.leads if unit in battle.fresh]
             ledger.require(cause, COMMITTED, "it defended with a D10, but was left Fresh", *options)
@@ -285,25 +348,55 @@ class Combat(Step):
                 self.tracks.enter(action, track, -1, "a random event", "Events", "chits")
                 battle.arrears[track] = battle.arrears.get(track, 0) + 1
 
-    def _conclusion(self) -> list[Action]:
-        battle = self.battle
-        if not battle or not battle.rolled:
-            return []
+    def _conclusion(self, battle: Battle) -> Conclusion:
+        assert battle.rolled
         loser, event = battle.loser, battle.rolled.event
         doubt = battle.doubt or "the dice matched, and no random event was rolled" * battle.awaits_event
         units = tuple(loser.leads)
-        return [
-            Conclusion(
-                event=event, units=units, places=(battle.hex,), side=loser.side, battle=battle, doubt=doubt
-            )
-        ]
+        return Conclusion(
+            event=event, units=units, places=(battle.hex,), side=loser.side, battle=battle, doubt=doubt
+        )
 
     def _close(self) -> None:
-        for conclusion in self._conclusion():
-            self.referee.report(conclusion)
-        if self.battle:
-            self.battle.force.breakthroughs.clear()
-        self.battle = None
+        battle, self.battle = self.battle, None
+        if not battle or not battle.rolled:
+            return
+        if battle.shortfall and not battle.spoiled:
+            self.overdue.append(battle)
+            return
+        self.referee.report(self._conclusion(battle))
+        for unit in battle.attack.units:
+            if battle.force.breakthroughs.get(unit, (None,))[0] == battle.hex:
+                del battle.force.breakthroughs[unit]
+
+    @property
+    def open_battles(self) -> list[Battle]:
+        """Those whose losses can still be absorbed, the latest first."""
+        return [it for it in (self.battle, *reversed(self.overdue)) if it and it.rolled]
+
+    def _carried_over(self) -> list[Battle]:
+        """Those whose losses the coming events go on to absorb, though the phase is ending."""
+        owing, found = [it for it in self.open_battles if it.shortfall and not it.spoiled], list[Battle]()
+        for event in islice(self.referee.upcoming(), MOST_LATE_EVENTS) if owing else ():
+            units = [unit for unit in self.referee.units_in(event) if is_land(unit)]
+            if isinstance(event, ValueChange):
+                found += [it for it in owing if event.name in (VP, f"{it.loser.side}-replacements")]
+            elif isinstance(event, Move) and units:
+                losing = [it for it in owing if units[0] in it.loser.units]
+                if not losing and not any(units[0] in it.attack.units for it in found):
+                    break
+                found += losing
+            elif isinstance(event, Declaration) or (
+                isinstance(event, StatusChange) and any(map(is_hq, units))
+            ):
+                break
+        return [it for it in reversed(owing) if it in found]
+
+    def _is_handed_over(self, battle: Battle) -> bool:
+        """Whether the winner ends the phase and the log with it, leaving the loser no chance to act."""
+        return self.referee.event.actor == battle.winner.side and all(
+            isinstance(event, PhaseChange) for event in self.referee.upcoming()
+        )
 
     def _unfought(self) -> list[Action]:
         return [
@@ -323,7 +416,22 @@ class Combat(Step):
         ]
 
     def review(self, ended: bool) -> Iterable[Action]:
-        return [*self._conclusion(), *self._unfought()] if ended else ()
+        carried = self._carried_over()
+        for battle in self.open_battles:
+            if battle in carried or (not ended and (battle.shortfall or battle is self.battle)):
+                continue
+            conclusion = self._conclusion(battle)
+            if battle.shortfall and self._is_handed_over(battle):
+                conclusion.doubt = conclusion.doubt or "the log ends before the loser has acted"
+            yield conclusion
+        yield from self._unfought() if ended else ()
+
+    def end_phase(self) -> None:
+        self.overdue = self._carried_over()
+        for battle in self.overdue:
+            for track, entries in self.tracks.entries.items():
+                if battle in entries:
+                    battle.booked[track] = battle.booked.get(track, 0) + entries[battle].amount
 
 
 @rules.add("combat.die", on=Throw, sections="C4 C1")
@@ -350,11 +458,11 @@ def re_rolls_need_a_leader(referee: Referee, throw: Throw) -> str | None:
     return f"its roll of {throw.party.roll} was made again, with no leader to allow it" if surplus else None
 
 
-@rules.add("combat.defender", on=Opening, sections="A4")
-def defender_is_in_the_hex(referee: Referee, action: Opening) -> str | None:
+@rules.add("combat.defender", on=Selection, sections="A4")
+def defender_is_in_the_hex(referee: Referee, action: Selection) -> str | None:
     """The defending unit is one in the combat hex."""
     unit, hex = action.units[0], action.battle.hex
-    astray = unit.kind == "unit" and referee.state.places.get(unit) != hex
+    astray = referee.state.places.get(unit) != hex
     return f"it is not in the combat hex, {referee.game.place_name(hex)}" if astray else None
 
 

@@ -95,9 +95,11 @@ class Interventions(Step):
     def pressed(self, event: Roll | ValueChange | Declaration) -> Reading:
         if isinstance(event, Declaration):
             return [Appeal(event=event, side=event.choice, activity=INTERVENE)]
-        if not (isinstance(event, Roll) and event.dice == "d6" and self.rolls):
+        if not (isinstance(event, Roll) and event.dice == "d6" and INTERVENE in self.state.phase.does):
             return None
         hopeless = any(self.is_called_for(it) and not self.needs(it) for it in NAMES)
+        if not self.rolls:
+            return () if hopeless else None
         unsure = len(self.rolls) > 1 or hopeless or not self.is_in_turn
         doubt = "the log does not say which intervention the roll is for" * unsure
         return [Attempt(event=event, power=self.rolls[0], roll=event.values[0], doubt=doubt)]

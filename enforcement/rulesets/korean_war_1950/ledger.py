@@ -179,7 +179,10 @@ class Ledger(Part):
     def hold(self, event: Event, change: Change) -> Reading:
         """Keeps a change until its cause appears or the phase ends."""
         counter, was = change.counter, self.shown(change.counter, change.what)
-        return [Unexplained(event=event, units=(counter,), side=counter.side, change=change, was=was)]
+        doubt = self.referee[Reader].arrears
+        return [
+            Unexplained(event=event, units=(counter,), side=counter.side, change=change, was=was, doubt=doubt)
+        ]
 
     def apply(self, action: Settlement | Unexplained) -> None:
         key = action.change[:2]

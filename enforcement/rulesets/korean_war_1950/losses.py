@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 from enforcement.events import Declaration, Move, Roll, ValueChange
 from enforcement.rules import Action, Fault, Rules
+from enforcement.rulesets.korean_war_1950.activation import Activations
 from enforcement.rulesets.korean_war_1950.battle import Battle
 from enforcement.rulesets.korean_war_1950.combat import Combat, Conclusion, Happening, Throw
 from enforcement.rulesets.korean_war_1950.communications import Exposure, Lines
@@ -15,6 +16,7 @@ from enforcement.rulesets.korean_war_1950.ledger import PLACE, Change, Due, Sett
 from enforcement.rulesets.korean_war_1950.modifiers import Modifiers
 from enforcement.rulesets.korean_war_1950.reading import COMMUNIST, UN, Reader, Reading
 from enforcement.rulesets.korean_war_1950.strategic import bug_out, may_bug_out
+from enforcement.rulesets.korean_war_1950.support import Support
 from enforcement.rulesets.korean_war_1950.tracks import VP, Adjustment
 from enforcement.rulesets.korean_war_1950.war import DESTROYED
 from gamecore.hexgrid import Hex, HexSet
@@ -25,6 +27,7 @@ if TYPE_CHECKING:
 
 LONGEST_RETREAT, MOST_VP = 3, 2
 MISREAD = "the players took the wrong side for the winner of a battle"
+FORGOTTEN = "support that was not declared would account for it"
 SHOCKS = {2: "disrupted", 3: "routed"}
 
 rules = Rules()
@@ -67,11 +70,17 @@ class Payment(Adjustment):
     amount: int
 
 
+def _sign(track: str, side: str) -> int:
+    """The way that a track moves when a side pays from it."""
+    return 1 if track == VP and side == COMMUNIST else -1
+
+
 class Losses(Step):
     handles = frozenset({"troops"})
     watches = (Throw, Happening, Retreat, Casualty, Misreading, Payment, Settlement)
 
-    def begin_phase(self) -> None:
+    def __init__(self, referee: Referee) -> None:
+        super().__init__(referee)
         self.shocks: dict[Counter, Due] = {}
         self.refunded: set[Battle] = set()
 
@@ -145,16 +154,37 @@ class Losses(Step):
         return None, 0
 
     def moved(self, event: Move, counter: Counter, start: Place, end: Place) -> Reading:
-        battle, side = self.battle, counter.side
-        if not battle:
-            return None
+        battles = self.referee[Combat].open_battles
+        for battle in sorted(battles, key=lambda it: (counter not in it.loser.leads, not it.shortfall)):
+            is_open = battle is self.battle or self._is_catching_up(battle, counter)
+            if is_open and (reading := self._gives_way(battle, event, counter, start, end)):
+                return reading
+        if not self.referee[Activations].is_open and any(
+            end == it.hex
+            and it.winner is it.attack
+            and counter in it.force.breakthroughs
+            and not self.field.troops_in(end, it.loser.side)
+            for it in battles
+        ):
+            return [Shift(event=event, units=(counter,), places=(start, end), side=counter.side)]
+        return None
+
+    def _is_catching_up(self, battle: Battle, unit: Counter) -> bool:
+        """Whether a unit's drag belongs to a battle that play has left behind."""
+        force = self.referee[Activations].force_of(unit.side)
+        if force and force is not battle.force and unit in force.members:
+            return False
+        return bool(battle.shortfall) and unit in battle.loser.units
+
+    def _gives_way(self, battle: Battle, event: Move, counter: Counter, start: Place, end: Place) -> Reading:
+        side = counter.side
         if side != battle.loser.side:
             if not self._seems_beaten(battle, counter, start, end):
                 return None
-            places = start, end
+            places, doubt = (start, end), battle.doubt or FORGOTTEN * self.may_have_won(battle)
             return [
                 Misreading(
-                    event=event, units=(counter,), places=places, side=side, battle=battle, doubt=battle.doubt
+                    event=event, units=(counter,), places=places, side=side, battle=battle, doubt=doubt
                 )
             ]
         if counter not in battle.loser.units and start != battle.hex:
@@ -174,6 +204,9 @@ class Losses(Step):
         before, barriers = battle.retreats.get(counter, 0), self.field.barriers(side)
         hexes, passed, through_zone = None, 0, False
         if isinstance(start, int):
+            apart = self.game.grid.distance
+            if before and is_settled and apart(end, battle.hex) <= apart(start, battle.hex):
+                doubt = doubt or "the drag may only correct its retreat"
             hexes, passed = self.distance(start, end, barriers.closed | barriers.zoc)
             shortest, anywhere = (
                 self.distance(start, end, barriers.closed) if may_bug_out(counter) else (hexes, 0)
@@ -196,6 +229,27 @@ class Losses(Step):
             )
         ]
 
+    def may_have_won(self, battle: Battle) -> bool:
+        """Whether the loser had the support to win, had it been declared."""
+        needed = abs(battle.results[0].margin) + (battle.loser is battle.attack)
+        return any(gain >= needed for gain in self.referee[Support].undeclared(battle, battle.loser))
+
+    def fits_more_support(self, battle: Battle) -> bool:
+        """Whether what the players did is just what some undeclared support would have called for."""
+        if absorbed := self.absorbed(battle):
+            gains = self.referee[Support].undeclared(battle, battle.loser)
+            return any(abs(result.margin) - absorbed in gains for result in battle.results)
+        side = battle.winner.side
+        paid = any(
+            self._unexplained(it, side, self.tracks.shown(it)) > 0 for it in (VP, f"{side}-replacements")
+        )
+        return paid and self.may_have_won(battle)
+
+    def _unexplained(self, track: str, side: str, value: int) -> int:
+        """How far a value of a track lies to a side's cost, beyond all that is due."""
+        least, most = self.tracks.bounds(track)
+        return value - most if _sign(track, side) > 0 else least - value
+
     def _seems_beaten(self, battle: Battle, unit: Counter, start: Place, end: Place) -> bool:
         """Whether a winning unit falls back or is eliminated while the loser has given up nothing."""
         if unit not in battle.winner.leads or self.absorbed(battle) or self.referee[Reader].doubt:
@@ -207,30 +261,47 @@ class Losses(Step):
         return isinstance(end, int) and self.game.grid.distance(end, battle.hex) > 1
 
     def pressed(self, event: Roll | ValueChange | Declaration) -> Reading:
-        battle = self.battle
-        if (
-            not battle
-            or not isinstance(event, ValueChange)
-            or event.name not in (VP, f"{battle.loser.side}-replacements")
-        ):
+        if not isinstance(event, ValueChange):
             return None
-        amount = self.tracks.shown(event.name) - int(event.value)
-        amount *= -1 if event.name == VP and battle.loser.side == COMMUNIST else 1
-        side, units = battle.loser.side, tuple(battle.loser.leads)
-        return [
+        track = event.name
+        battles = [
+            it for it in self.referee[Combat].open_battles if track in (VP, f"{it.loser.side}-replacements")
+        ]
+        if not battles:
+            return None
+        shares = self._shares(battles, track, int(event.value))
+        payments = [
             Payment(
                 event=event,
-                units=units,
-                side=side,
-                track=event.name,
+                units=tuple(battle.loser.leads),
+                side=battle.loser.side,
+                track=track,
                 battle=battle,
                 amount=amount,
                 doubt=battle.doubt,
             )
+            for battle, amount in shares.items()
         ]
+        return payments or None
+
+    def _shares(self, battles: list[Battle], track: str, value: int) -> dict[Battle, int]:
+        """Earlier battles take what nothing else explains of a change, and the present one the rest."""
+        change, shares = value - self.tracks.shown(track), dict[Battle, int]()
+        for battle in battles:
+            side = battle.loser.side
+            sign = _sign(track, side)
+            room = self._room(battle, track)
+            spare = min(change * sign, self._unexplained(track, side, value)) - sum(shares.values())
+            if min(room, spare) > 0:
+                shares[battle] = min(room, spare)
+        if (present := self.battle) in battles and present:
+            sign = _sign(track, present.loser.side)
+            others = sum(n * _sign(track, it.loser.side) for it, n in shares.items() if it is not present)
+            shares[present] = (change - others) * sign
+        return shares
 
     def apply(self, action: Action) -> None:
-        if not (battle := self.battle):
+        if not (battle := getattr(action, "battle", self.battle)) or not battle.rolled:
             return
         if isinstance(action, (Throw, Happening)):
             self._decide(battle)
@@ -239,6 +310,7 @@ class Losses(Step):
                 self._reconsider(battle)
         else:
             battle.settling, battle.spoiled = True, battle.spoiled or action.fouled
+            battle.is_late |= isinstance(action, (Retreat, Casualty)) and battle is not self.battle
             if isinstance(action, Retreat):
                 self._retreat(battle, action)
             elif isinstance(action, Misreading):
@@ -247,6 +319,25 @@ class Losses(Step):
             elif isinstance(action, Payment):
                 self._pay(battle, action)
         self._account(battle)
+        if isinstance(action, (Retreat, Casualty)):
+            self._pass_on(battle)
+
+    def _pass_on(self, battle: Battle) -> None:
+        """A payment that a battle turns out not to need was meant for another that is still open."""
+        for track in list(battle.paid):
+            for other in self.referee[Combat].open_battles:
+                if other is not battle and other.loser.side == battle.loser.side:
+                    surplus = self.absorbed(battle) - min(it.losses for it in battle.results)
+                    amount = min(self.voluntary(battle, track), surplus, self._room(other, track))
+                    if amount > 0:
+                        battle.paid[track] -= amount
+                        other.paid[track] = other.paid.get(track, 0) + amount
+                        self._account(battle)
+                        self._account(other)
+
+    def _room(self, battle: Battle, track: str) -> int:
+        """How much more of its losses a track may absorb."""
+        return min(battle.shortfall, self.payable(battle, track) - max(0, self.voluntary(battle, track)))
 
     def _reconsider(self, battle: Battle) -> None:
         result = self.referee[Modifiers].result(battle)
@@ -276,7 +367,10 @@ class Losses(Step):
         battle.consequences.append(ledger.require(cause, DOOMED * (doomed == leads), why, *options))
         force, points = battle.force, int(battle.chit.value("advance"))
         winners = battle.attack.units if battle.winner is battle.attack else []
-        force.breakthroughs = {unit: (battle.hex, points) for unit in winners if unit in force.members}
+        waiting = {it.hex for it in self.referee[Combat].overdue}
+        force.breakthroughs = {unit: it for unit, it in force.breakthroughs.items() if it[0] in waiting} | {
+            unit: (battle.hex, points) for unit in winners if unit in force.members
+        }
 
     def _note_arrears(self, battle: Battle) -> None:
         """A track may be behind. What it lacks can be paid now, or set off against these losses."""
@@ -346,8 +440,9 @@ class Losses(Step):
                     self.ledger.allow(cause, Change(self.game.counters["macarthur"], PLACE, DESTROYED))
         for track, count in self.counted_payments(battle).items() if battle.paid else ():
             count = max(count, self.excess(battle, track) and self.voluntary(battle, track))
-            amount = count if track == VP and loser.side == COMMUNIST else -count
+            amount = count * _sign(track, loser.side) - battle.booked.get(track, 0)
             self.tracks.enter(cause, track, amount, "losses in battle", "Losses", key=battle)
+        battle.shortfall = max(0, self.owed(battle))
 
     def excess(self, battle: Battle, track: str) -> int:
         """How much more was paid from a track than may be."""
@@ -411,7 +506,13 @@ def absorbs_the_spread(referee: Referee, action: Conclusion) -> Fault | None:
         return None
     result = min(battle.results, key=lambda it: it.losses)
     owed = f"{result.losses} {'loss' if result.losses == 1 else 'losses'}"
-    return Fault(
-        f"{result.working}: it must absorb {owed}, and absorbed {losses.absorbed(battle)}",
-        sections=("C7", "C6"),
-    )
+    message = f"{result.working}: it must absorb {owed}, and absorbed {losses.absorbed(battle)}"
+    if losses.fits_more_support(battle):
+        return Fault(f"{message}; but {FORGOTTEN}", "unverifiable", ("C7", "C6"))
+    return Fault(message, sections=("C7", "C6"))
+
+
+@rules.add("losses.late", on=Conclusion, sections="A7", verdict="irregular")
+def losses_come_before_play_goes_on(referee: Referee, action: Conclusion) -> str | None:
+    """One battle is finished before the next battle or phase begins."""
+    return "its losses were taken after play had gone on" if action.battle.is_late else None

@@ -39,7 +39,7 @@ class Modifiers(Step):
     def cost(self, battle: Battle, party: Party, kind: str) -> int:
         """Support points for each +1; 0 where that support cannot be had."""
         row, column = self.game.board.terrain[battle.hex], "tank cost" if "tanks" in kind else "fire cost"
-        if party is battle.defence:
+        if party.side == battle.defence.side:
             return 0 if kind == ROAD_TANKS else figure(self.game, "terrain", row, column)
         works, crossed = self.works(battle), self.hexsides(battle.origin, battle)
         if "tanks" in kind and (works or "river" in crossed):
@@ -51,7 +51,7 @@ class Modifiers(Step):
     def points(self, battle: Battle, party: Party, kind: str) -> int:
         """The level less the planning."""
         game, kind = self.game, kind.removeprefix("road-")
-        if party is battle.attack:
+        if party.side == battle.attack.side:
             planning = figure(game, "planning", printed(battle.chit, "planning"), kind)
         else:
             planning = figure(
@@ -62,7 +62,7 @@ class Modifiers(Step):
 
     def _support(self, battle: Battle, party: Party) -> Iterator[tuple[str, int]]:
         count = sum("task-force" not in unit.tags for unit in party.supporters)
-        if party is battle.defence:
+        if party.side == battle.defence.side:
             yield "adjacent units", 2 * count
         else:
             total = count * (count + 1) // 2 if self.state.option("escalating-support") else count
@@ -75,6 +75,10 @@ class Modifiers(Step):
         if party.aircraft:
             points = min(sum(party.aircraft.values()), self.points(battle, party, "air"))
             yield "air", points // self.cost(battle, party, "air")
+
+    def support(self, battle: Battle, party: Party) -> int:
+        """The sum of a side's support."""
+        return sum(amount for _, amount in self._support(battle, party))
 
     def _ground(self, battle: Battle) -> Iterator[tuple[str, int]]:
         places = (self.state.places.get(unit) for unit in battle.attack.units)

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 
 from enforcement.events import Move
 from enforcement.mechanics.paths import UNLIMITED, Barriers, search
-from enforcement.rules import Fault, Rules
+from enforcement.rules import Action, Fault, Rules
 from enforcement.rulesets.korean_war_1950.activation import Activations, Force, Stage, Stop
 from enforcement.rulesets.korean_war_1950.field import INVASION_BOXES, Shift, Step
 from enforcement.rulesets.korean_war_1950.reading import FOE, UN, Reading, is_hq, is_troops
@@ -34,6 +34,10 @@ class March(Shift, kw_only=True):
     taken_back: bool = False
     """It returns to an earlier waypoint, which it could not have marched to."""
     jumped: bool = False
+
+
+class TakeBack(Action):
+    """A drag that the next one replaces. `event` is that next one, and `places` where the unit stood."""
 
 
 class Movement(Step):
@@ -74,7 +78,7 @@ class Movement(Step):
         if is_hq(unit):
             return stop
         if force.is_reserve:
-            return stop if self.referee[Activations].is_mustering(force) else Stop(start, None)
+            return stop if self.referee[Activations].is_mustering else Stop(start, None)
         initial, bonus = stop.initial, stop.bonus
         if initial is not None and not self.field.in_zone(unit, start):
             bonus = 0
@@ -201,8 +205,8 @@ class Movement(Step):
                 self.field.held[FOE[unit.side]] &= ~self._any_way(start, int(end))
         if march.jumped:
             self.jump_month = self.month
-        if unit is force.hq and not force.is_reserve and not march.fouled:
-            force.stage = Stage.HQ
+        if unit is force.hq and not march.fouled:
+            force.is_closed = force.has_moved(unit) and bool(force.members) and not force.is_reserve
 
 
 def _is_new_foul(referee: Referee, march: March) -> bool:
@@ -301,7 +305,8 @@ def moves_within_its_points(referee: Referee, march: March) -> Fault | None:
     )
 
 
-@rules.add("movement.take-back", on=March, verdict="irregular")
-def take_back_is_noted(referee: Referee, march: March) -> str | None:
-    """A unit dragged back to an earlier waypoint has not made the move in between."""
-    return "the move was taken back by dragging, not with Undo" if march.taken_back else None
+@rules.add("movement.take-back", on=(March, TakeBack), verdict="irregular")
+def take_back_is_noted(referee: Referee, drag: Action) -> str | None:
+    """A drag that is put right at once, or taken back to an earlier waypoint, has not been made."""
+    taken_back = not isinstance(drag, March) or drag.taken_back
+    return "the move was taken back by dragging, not with Undo" if taken_back else None

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from functools import cached_property
-from typing import ClassVar
+from typing import TYPE_CHECKING, ClassVar
 
 from enforcement.events import Declaration, Event, Move, Roll, StatusChange, StepChange, ValueChange
 from enforcement.mechanics.dice import SurplusRoll
@@ -12,9 +12,13 @@ from enforcement.mechanics.sequence import Rewind
 from enforcement.rules import Action, Procedure
 from gamecore.model import Counter, Place
 
+if TYPE_CHECKING:
+    from enforcement.referee import Referee
+
 UN, COMMUNIST = "un", "communist"
 FOE = {UN: COMMUNIST, COMMUNIST: UN}
 MID_PHASE = "the log begins part-way through this phase"
+EARLIER = "its cause may have come before the log"
 
 Reading = Sequence[Action] | None
 """What a change amounts to, or None to leave it to the next part."""
@@ -58,14 +62,22 @@ class Part(Procedure):
 
 class Reader(Procedure):
     reads = (Move, StatusChange, StepChange, Declaration, Roll, ValueChange)
-    watches = (Rewind,)
+    watches = (Action,)
+
+    def __init__(self, referee: Referee) -> None:
+        super().__init__(referee)
+        self.arrears = EARLIER if self.state.start.has_past else ""
+        """Set until play resumes: a marker or track may be catching up with what came before the log."""
 
     def begin_phase(self) -> None:
         self.doubt = MID_PHASE if self.state.mid_phase else ""
         """Set while the log has lost the thread of play."""
 
-    def apply(self, action: Rewind) -> None:
-        self.doubt = "the phase was reopened"
+    def apply(self, action: Action) -> None:
+        if isinstance(action, Rewind):
+            self.doubt = "the phase was reopened"
+        elif self.arrears and not self.state.mid_phase and (action.counted or isinstance(action.event, Roll)):
+            self.arrears = ""
 
     @cached_property
     def _hooks(self) -> dict[tuple[str, Counter | None], list[Callable[..., Reading]]]:

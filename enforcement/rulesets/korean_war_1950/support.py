@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
+from itertools import product
 from typing import TYPE_CHECKING
 
 from enforcement.events import Declaration
 from enforcement.rules import Action, Fault, Rules
-from enforcement.rulesets.korean_war_1950.battle import InBattle, Party
+from enforcement.rulesets.korean_war_1950.battle import Battle, InBattle, Party
 from enforcement.rulesets.korean_war_1950.combat import Combat
 from enforcement.rulesets.korean_war_1950.communications import Exposure, Lines
 from enforcement.rulesets.korean_war_1950.field import Field, Step
@@ -64,6 +66,33 @@ class Support(Step):
             )
         ]
 
+    def undeclared(self, battle: Battle, party: Party) -> set[int]:
+        """What a side could have added to its roll with support that it did not declare."""
+        referee, modifiers = self.referee, self.referee[Modifiers]
+
+        def is_open(kind: str) -> bool:
+            return not party.unsupported and not all(_bar(referee, unit, kind) for unit in party.leads)
+
+        def choices(*kinds: str) -> list[list[str]]:
+            taken = any(kind in party.calls or kind in party.interdicted for kind in kinds)
+            return [[], *([kind] for kind in kinds if not taken and is_open(kind))]
+
+        idle = [
+            unit
+            for unit in battle.bystanders
+            if unit.side == party.side and unit not in party.supporters and [unit] != party.leads
+            if not self.ledger.had(unit, "routed") and is_open(ADJACENT)
+        ]
+        most = len(idle) - (len(party.leads) > 1)
+        naval = ("naval",) if party.side == UN and referee[Navy].guns_reach(battle.hex) else ()
+        variants = (
+            replace(party, supporters=party.supporters + idle[:count], calls=[*party.calls, *a, *b, *c])
+            for count, a, b, c in product(
+                range(max(0, most) + 1), choices("artillery"), choices("tanks", ROAD_TANKS), choices(*naval)
+            )
+        )
+        return {modifiers.support(battle, it) - modifiers.support(battle, party) for it in variants} - {0}
+
     def apply(self, action: Backing) -> None:
         party, unit, kind = action.party, action.units[0], action.kind
         if action.fouled:
@@ -83,6 +112,7 @@ class Support(Step):
 
             def stop(roll: Action) -> None:
                 party.calls = [call for call in party.calls if call != kind]
+                party.interdicted.append(kind)
 
             self.referee[Lines].exposed.append(Exposure(action, stop))
 

@@ -97,7 +97,7 @@ class Tracks(Part):
 
     def pressed(self, event: Roll | ValueChange | Declaration) -> Reading:
         if isinstance(event, ValueChange) and event.name in self.base:
-            return [Adjustment(event=event, track=event.name)]
+            return [Adjustment(event=event, track=event.name, doubt=self.referee[Reader].arrears)]
         return None
 
     def apply(self, action: Adjustment) -> None:
