@@ -18,6 +18,7 @@ from enforcement.rulesets.next_war_korea import (
     series,
     special_rules,
     support,
+    take_backs,
     theatre,
     transport,
     tunnels,
@@ -29,6 +30,7 @@ from enforcement.rulesets.next_war_korea import (
 RULESET = Ruleset(
     procedures=[
         theatre.Theatre,
+        take_backs.TakeBacks,
         turns.Turns,
         weather.Weather,
         politics.Politics,
@@ -67,6 +69,7 @@ RULESET = Ruleset(
         *support.rules,
         *combat.rules,
         *series.rules,
+        *take_backs.rules,
     ],
     waives=["setup.place", "stacking.passing", "supply.movement", "move.mode", "move.resumed"],
     rests_on={

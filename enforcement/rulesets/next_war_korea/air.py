@@ -9,14 +9,15 @@ from fractions import Fraction
 from typing import TYPE_CHECKING
 
 from enforcement.events import Declaration, Move, ValueChange
+from enforcement.mechanics.dice import Dice
 from enforcement.rules import Action, Fault, Procedure, Rules
-from enforcement.rulesets.next_war_korea.arrivals import Arrival
+from enforcement.rulesets.next_war_korea.arrivals import Arrival, Arrivals
 from enforcement.rulesets.next_war_korea.politics import Politics
-from enforcement.rulesets.next_war_korea.support import Supports
-from enforcement.rulesets.next_war_korea.terms import ALLIED, ENEMY, NON_ALLIED, SEA_BOXES, text
+from enforcement.rulesets.next_war_korea.support import Supporting, Supports
+from enforcement.rulesets.next_war_korea.terms import ALLIED, ENEMY, LAND_BOXES, NON_ALLIED, SEA_BOXES, text
 from enforcement.rulesets.next_war_korea.theatre import Theatre, within
 from enforcement.wording import listed, names
-from gamecore.model import Counter
+from gamecore.model import Counter, Place
 
 if TYPE_CHECKING:
     from enforcement.referee import Referee
@@ -124,7 +125,8 @@ class AirWar(Procedure):
                 points += 4 if allied else 6
         if not allied and turn > LAST_AIR_TURN and theatre.uses("last-gasp") and not politics.patron_level():
             return 0
-        return points if turn > state.turn else math.ceil(points * self._share(side))
+        unknown_weather = turn > state.turn or "weather" in self.referee[Dice].due
+        return points if unknown_weather else math.ceil(points * self._share(side))
 
     def _share(self, side: str) -> Fraction:
         """What the weather leaves (11.1)."""
@@ -150,6 +152,11 @@ class AirWar(Procedure):
         )
 
 
+def _is_target(place: Place | None) -> bool:
+    """Whether an aircraft there is on a mission."""
+    return isinstance(place, int) or place in (*SEA_BOXES, *LAND_BOXES)
+
+
 def _service(unit: Counter) -> str:
     return next(word for word in BASES if word in unit.words)
 
@@ -158,8 +165,9 @@ def _service(unit: Counter) -> str:
 def uses_its_own_bases(referee: Referee, action: Action) -> Fault | None:
     """An aircraft is based only where its nation and service may be."""
     unit, end, game = action.units[0], action.places[-1], referee.game
-    on_a_mission = isinstance(action, Rebasing) and isinstance(end, int)
-    if "air" not in unit.words or on_a_mission or referee.state.is_grave(end) or end == "spares":
+    on_a_mission = isinstance(action, Rebasing) and _is_target(end)
+    put_away = referee.state.is_grave(end) or end in referee[Arrivals].waiting_boxes
+    if "air" not in unit.words or on_a_mission or put_away:
         return None
     bases = ("carrier-air",) if text(unit, "model") == "J-15" else BASES[_service(unit)]
     if end in bases:
@@ -203,7 +211,7 @@ def is_in_range(referee: Referee, mission: Mission) -> str | None:
     """An aircraft flies over Korea only from a base that its range allows."""
     for unit in mission.units:
         base = str(referee.state.places.get(unit))
-        if "air" not in unit.words or referee.state.hex_of(unit):
+        if "air" not in unit.words or _is_target(referee.state.places.get(unit)):
             continue
         if not base.endswith("-air"):
             return f"{unit.name} is not at an air base"
@@ -248,6 +256,16 @@ def supports_its_own_troops(referee: Referee, mission: Mission) -> Fault | None:
             sections,
         )
     return Fault(f"no troops of the nation of {names(strangers)} are in the battle", sections=sections)
+
+
+@rules.add("air.close-support", on=Supporting, sections="15.7")
+def hovers_over_its_own_troops(referee: Referee, supporting: Supporting) -> str | None:
+    """Under option 15.7 a helicopter supports only troops of its own nation."""
+    unit = supporting.units[0]
+    if unit.type != "helicopter" or not referee[Theatre].uses("own-support"):
+        return None
+    nations = {it.faction for it in referee[Supports].engaged(unit.side)}
+    return "no troops of its nation are in the battle" if nations and unit.faction not in nations else None
 
 
 @rules.add("air.weasel", on=Mission, sections="15.6")

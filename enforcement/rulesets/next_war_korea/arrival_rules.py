@@ -15,6 +15,7 @@ from enforcement.rulesets.next_war_korea.terms import (
     AT_SEA,
     ENEMY,
     FULL_INTERVENTION,
+    is_motorized_regiment,
     on_foot,
     text,
 )
@@ -36,6 +37,9 @@ OPTIONAL_AIRCRAFT = {
     "J-15": ("prc-carriers", "15.13"),
 }
 """Each one's option and section."""
+REPLACED = {"F-35C": ("usn", "F/A-18"), "F-35A": ("rok", "F-4D"), "AH-64": ("rok", "AH-1")}
+"""The service, and the type that gives way."""
+FIGHTERS_A_WING = 3
 
 rules = Rules()
 
@@ -70,6 +74,30 @@ def needs_its_option(referee: Referee, arrival: Arrival) -> Fault | None:
     option, section = OPTIONAL_AIRCRAFT[model]
     unchosen = Fault("its optional rule is not in force", sections=(section,))
     return None if referee[Theatre].uses(option) else unchosen
+
+
+@rules.add("arrival.replaces", on=Arrival, sections="15.2 15.3 15.4", verdict="irregular")
+def takes_anothers_place(referee: Referee, arrival: Arrival) -> Fault | None:
+    """The ROK's F-35s and AH-64s replace its F-4Ds and AH-1s, and an F-35C one F/A-18 of a carrier wing."""
+    arrivals, unit, model = referee[Arrivals], arrival.unit, text(arrival.unit, "model")
+    if "optional" not in unit.words or model not in REPLACED:
+        return None
+    service, old = REPLACED[model]
+    fleet = [it for it in referee[Theatre].of_type[unit.type] if service in it.words]
+    olds = [it for it in fleet if text(it, "model").startswith(old) and it in arrivals.planned]
+    news = [it for it in fleet if text(it, "model") == model]
+    kept, sections = sum(not arrivals.is_waiting(it) for it in olds), (OPTIONAL_AIRCRAFT[model][1],)
+    earlier = arrivals.rank(unit, news)
+    if service == "rok":
+        over = kept and not earlier
+    else:
+        places = sum(arrivals.scheduled(it) <= referee[Theatre].reinforcing_turn() for it in olds)
+        if earlier >= places // FIGHTERS_A_WING:
+            return Fault(
+                "each carrier wing may have one F-35C, and no wing is left for it", "illegal", sections
+            )
+        over = kept + earlier >= places
+    return Fault(f"the {old} units that it replaces are still in play", sections=sections) if over else None
 
 
 def level_needed(unit: Counter) -> int:
@@ -109,11 +137,17 @@ def waits_for_its_turn(referee: Referee, arrival: Arrival) -> Fault | None:
     if arrival.source == SPARES and not twin(referee.game, unit):
         return None
     due = arrivals.due(unit)
-    if due <= referee.state.turn - theatre.before_play():
+    if due <= theatre.reinforcing_turn():
         return None
     message = (
         "the scenario does not bring it in" if due >= NEVER else f"it is not due until the end of turn {due}"
     )
+    if (
+        unit.faction == "jp"
+        and referee.state.start.has_past
+        and referee[Politics].level("jp") == FULL_INTERVENTION
+    ):
+        return Fault(f"{message}, unless a missile hit Japan before the log", "unverifiable", ("13.3.2",))
     return Fault(message, sections=(theatre.section, "7.1.1"))
 
 
@@ -135,11 +169,11 @@ def draws_no_more(referee: Referee, arrival: Arrival) -> Fault | None:
 @rules.add("arrival.storm", on=Arrival, sections="7.3")
 def keeps_out_of_storms(referee: Referee, arrival: Arrival) -> str | None:
     """In a storm nothing arrives in Korea, except at Hamhung."""
-    place, theatre = arrival.places[0], referee[Theatre]
+    place = arrival.places[0]
     in_korea = isinstance(place, int) or place == "busan"
     return (
         "nothing arrives in Korea in a storm"
-        if in_korea and theatre.is_weather("storm") and not _setting_up(referee)
+        if in_korea and referee[Arrivals].in_a_storm() and not _setting_up(referee)
         else None
     )
 
@@ -195,7 +229,10 @@ def sets_up_in_its_area(referee: Referee, arrival: Arrival) -> Fault | None:
         if unit.type == "helicopter" and referee[Arrivals].rushed:
             return None
         return Fault(f"the scenario sets it up in {game.place_name(arrival.source)}", sections=sections)
-    if not _is_garrison(arrival) or (place == "busan" and unit.side == ALLIED and unit.kind != "unit"):
+    anywhere = unit.kind != "unit" or (
+        unit.faction == "us" and referee[Theatre].scenario == "extended-buildup"
+    )
+    if not _is_garrison(arrival) or (place == "busan" and unit.side == ALLIED and anywhere):
         return None
     area, where = setup_area(referee, unit)
     if within(area, place) or (
@@ -225,7 +262,7 @@ def musters_at_home(referee: Referee, arrival: Arrival) -> str | Fault | None:
         return Fault(f"the enemy controls {name}, so it is eliminated", sections=sections)
     if place == home or (beside and theatre.friends(home, unit.side)):
         return None
-    if unit.side != ALLIED and place == "hamhung" and theatre.is_weather("storm"):
+    if unit.side != ALLIED and place == "hamhung" and referee[Arrivals].in_a_storm():
         return None
     sure = not isinstance(home, int) or referee[Control].certain(unit.side, 1 << home)
     return Fault(f"it must arrive in {name}", None if sure else "unverifiable", sections)
@@ -248,6 +285,7 @@ def _entry_points(referee: Referee, unit: Counter) -> tuple[HexSet, list[Place],
         hexes |= 0 if allied else game.board.regions["north-roads"]
     else:
         hexes, where, section = sites.of["port"], "in a port", "7.1.4.1"
+        hexes |= sites.of["airbase"] & working if is_motorized_regiment(unit) else 0
         boxes += [] if allied else filter(None, [game.place("N2000")])
     if "usmc" in unit.words or unit.type == "marine":
         return hexes | sites.of["port"], [*boxes, *AT_SEA], f"{where}, in a port or at sea", "7.1.4.4"
@@ -296,9 +334,8 @@ def fits_the_port(referee: Referee, arrival: Arrival) -> str | None:
         return None
     place, entered = arrival.places[0], list(referee[Arrivals].entered)
     so_far = entered[: entered.index(arrival.unit) + 1]
-    landed = referee[Theatre].points(
-        it for it in so_far if referee.state.places.get(it) == place and not on_foot(it)
-    )
+    shipped = (it for it in so_far if it.faction not in KOREAS and not on_foot(it))
+    landed = referee[Theatre].points(it for it in shipped if referee.state.places.get(it) == place)
     limit = BUSAN_LIMIT if place == "busan" else PORT_LIMIT
     return (
         f"that makes {shown(landed)} stacking points landed there, and the limit is {limit}"
@@ -311,6 +348,6 @@ def fits_the_port(referee: Referee, arrival: Arrival) -> str | None:
 def prefers_busan(referee: Referee, arrival: Arrival) -> str | None:
     """A US Army unit that comes by sea to any port but Busan lands a turn late."""
     elsewhere = "us-army" in arrival.unit.words and arrival.places[0] != "busan" and _by_sea(referee, arrival)
-    if elsewhere and referee[Arrivals].due(arrival.unit) == referee.state.turn:
+    if elsewhere and referee[Arrivals].due(arrival.unit) == referee[Theatre].reinforcing_turn():
         return "it is due this turn, so only Busan can take it now"
     return None

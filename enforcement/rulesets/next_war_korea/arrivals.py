@@ -12,7 +12,7 @@ from enforcement.rules import Action, Procedure
 from enforcement.rulesets.next_war_korea.exchanges import SPARES, twin
 from enforcement.rulesets.next_war_korea.politics import Politics
 from enforcement.rulesets.next_war_korea.terms import row, schedule, text
-from enforcement.rulesets.next_war_korea.theatre import Theatre
+from enforcement.rulesets.next_war_korea.theatre import TURN_OPENING, Theatre
 from gamecore.model import Counter, Place, Placement
 
 if TYPE_CHECKING:
@@ -65,9 +65,16 @@ class Arrivals(Procedure):
         self.waiting_boxes = {
             id for id, box in self.game.spec.boxes.items() if box.kind in ("waiting", "cup")
         }
+        self._stormed = False
 
     def begin_phase(self) -> None:
         self.entered: dict[Counter, Entering] = {}
+        if self.state.phase.id == "weather" and not self.state.mid_phase:
+            self._stormed = self.theatre.is_weather("storm")
+
+    def in_a_storm(self) -> bool:
+        """Whether the turn that they belong to certainly had one."""
+        return self._stormed if self.state.phase.id in TURN_OPENING else self.theatre.is_weather("storm")
 
     def is_waiting(self, counter: Counter) -> bool:
         return self.state.places.get(counter, SPARES) in self.waiting_boxes
@@ -78,6 +85,8 @@ class Arrivals(Procedure):
         for counter in map(self.game.counters.__getitem__, event.units):
             earlier = self.entered.get(counter)
             source = earlier.source if earlier else state.origin_of(counter)
+            if setting_up and counter in self.planned and self.planned[counter].place in self.waiting_boxes:
+                source = self.planned[counter].place
             waiting = source in self.waiting_boxes
             if source is None or not (waiting or setting_up) or not is_force(counter):
                 continue
@@ -110,6 +119,8 @@ class Arrivals(Procedure):
             return ""
         if "setup" in self.state.phase.does:
             return "" if "air" in counter.words else "setup"
+        if self.state.turn > 1 and self.state.phase.id in TURN_OPENING:
+            return ""
         return "reinforce" if not str(source).endswith("setup") or self.state.turn > 1 else "setup"
 
     def apply(self, action: Entering) -> None:
@@ -187,5 +198,5 @@ class Arrivals(Procedure):
     def draws(self, cup: str) -> int:
         """How many units may have come out of a cup by now."""
         turns = schedule(row(self.game, "arrivals", self.theatre.scenario).get(CUPS[cup], ""))
-        now = self.state.turn - self.theatre.before_play()
+        now = self.theatre.reinforcing_turn()
         return sum(NEVER if count == "all" else int(count) for turn, count in turns.items() if turn <= now)

@@ -36,6 +36,7 @@ class Chemicals(Procedure):
         self.uses: dict[tuple[int, Counter], int] = {}
         """The turn of each use, by phase and marker."""
         self._placed = dict.fromkeys(self.theatre.of_type["chemical"], self.state.turn)
+        self._targets = {marker: self.state.hex_of(marker) for marker in self._placed}
 
     def hexes(self) -> HexSet:
         """Markers that players forgot to lift in an earlier turn do not count."""
@@ -46,6 +47,8 @@ class Chemicals(Procedure):
         marker = self.game.counters[event.units[0]]
         if marker.type != "chemical" or self.referee.units_in(event):
             return None
+        if event.to == self._targets[marker] and self.referee[Combat].fought():
+            return ()  # It was dragged away with a retreating stack.
         places, activity = ((event.to,), "attack") if isinstance(event.to, int) else ((), "")
         return [Gassing(event=event, units=(marker,), places=places, side=marker.side, activity=activity)]
 
@@ -53,6 +56,9 @@ class Chemicals(Procedure):
         state, marker = self.state, action.units[0]
         if action.places:
             self.uses[state.moment, marker] = self._placed[marker] = state.turn
+            self._targets[marker] = state.hex_of(marker)
+            if not action.fouled:
+                self.referee.withdraw(marker, Gassing)
         elif not self.referee[Combat].fought():
             self.uses.pop((state.moment, marker), None)
 

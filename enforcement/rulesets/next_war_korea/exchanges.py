@@ -7,7 +7,7 @@ from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING
 
 from enforcement.events import Move
-from enforcement.rules import Action, Procedure, Rules
+from enforcement.rules import Action, Fault, Procedure, Rules
 from enforcement.rulesets.next_war_korea.terms import text
 from enforcement.wording import names
 from gamecore.model import Counter, Game, Place
@@ -17,6 +17,7 @@ if TYPE_CHECKING:
 
 SPARES = "spares"
 MOTORIZED = "-mot"
+MOVED_TOO = "what it replaces stood elsewhere, and the log does not show how it came here"
 TASK_FORCES = {
     "usmc-i-tf": (Tally({"marine": 2, "armor": 1, "armored-cavalry": 1}), "2 infantry, an armored and a LAR"),
     "usmc-iii-tf": (Tally({"marine": 3, "armored-cavalry": 1}), "3 infantry and a LAR"),
@@ -69,7 +70,9 @@ class Exchanges(Procedure):
         return swaps or None
 
     def is_waiting(self, unit: Counter) -> bool:
-        return str(self.state.places.get(unit)).endswith("reinforcements")
+        """Whether it is a reinforcement, or was until this phase."""
+        place = self.swaps[unit].places[0] if unit in self.swaps else self.state.places.get(unit)
+        return str(place).endswith("reinforcements")
 
     def apply(self, action: Swap) -> None:
         if not self.swaps.pop(action.units[0], None) and not action.fouled:
@@ -78,6 +81,9 @@ class Exchanges(Procedure):
     def left(self, place: Place) -> list[Counter]:
         """The units that went from there to the spare counters in this phase."""
         return [unit for unit, swap in self.swaps.items() if swap.places == (place, SPARES)]
+
+    def origins(self) -> list[Place]:
+        return [swap.places[0] for swap in self.swaps.values() if swap.places[1] == SPARES]
 
     def review(self, ended: bool) -> Iterable[Action]:
         for swap in self.swaps.values():
@@ -93,7 +99,7 @@ class Exchanges(Procedure):
 
 
 @rules.add("marines.task-force", on=Exchange, sections="3.3.2 3.3.3")
-def forms_from_its_battalions(referee: Referee, exchange: Exchange) -> str | None:
+def forms_from_its_battalions(referee: Referee, exchange: Exchange) -> str | Fault | None:
     """A task force replaces the right battalions of its own MEF in one hex, and is never broken down."""
     unit = exchange.units[0]
     if not exchange.entered or "usmc" not in unit.words or unit.type == "hq":
@@ -101,9 +107,16 @@ def forms_from_its_battalions(referee: Referee, exchange: Exchange) -> str | Non
     if unit.id not in TASK_FORCES:
         return "a task force cannot be broken down into its battalions"
     needed, wording = TASK_FORCES[unit.id]
-    left, force = referee[Exchanges].left(exchange.places[0]), text(unit, "formation")
-    if needed <= Tally(it.type for it in left if text(it, "formation") == force):
+    exchanges, force = referee[Exchanges], text(unit, "formation")
+
+    def forms_in(place: Place) -> bool:
+        return needed <= Tally(it.type for it in exchanges.left(place) if text(it, "formation") == force)
+
+    if forms_in(exchange.places[0]):
         return None
+    if any(map(forms_in, exchanges.origins())):
+        return Fault(MOVED_TOO, "unverifiable")
+    left = exchanges.left(exchange.places[0])
     return f"it needs {wording} battalion of {force} from that hex, and replaced {names(left) or 'nothing'}"
 
 
@@ -122,9 +135,11 @@ def gives_way_to_the_mef(referee: Referee, exchange: Exchange) -> str | None:
 
 
 @rules.add("russia.configuration", on=Exchange, sections="3.8 3.8.4")
-def has_one_counter(referee: Referee, exchange: Exchange) -> str | None:
+def has_one_counter(referee: Referee, exchange: Exchange) -> str | Fault | None:
     """A Russian regiment has one counter in play, and switches where it stands, in its own movement phase."""
     other = twin(referee.game, exchange.units[0])
     if not other or not exchange.entered or other in referee[Exchanges].left(exchange.places[0]):
         return None
+    if other in referee[Exchanges].swaps:
+        return Fault(MOVED_TOO, "unverifiable")
     return f"{other.name} did not leave that hex for the spare counters"

@@ -95,9 +95,8 @@ class Marches(Movement):
         winter, opening = "winter" in pace.conditions, state.turn == 1 and not theatre.before_play()
         gassed = 0 if unit.faction == "us" else self._gassed
         # The invader's hardship lasts two turns; the defender's is worse, and then the same for two more.
-        crowding = (
-            (state.turn <= 2) + (state.turn <= 4 and unit.side == ALLIED) if theatre.uses("refugees") else 0
-        )
+        defending = unit.side == ALLIED != theatre.first_side
+        crowding = (state.turn <= 2) + (state.turn <= 4 and defending) if theatre.uses("refugees") else 0
         shore = state.hex_of(unit) if self.has_hovercraft(unit) else None
         key = unit.side, id(pace.costs), winter, opening, gassed, crowding, shore
         if key not in self._goings:
@@ -227,6 +226,8 @@ class Marches(Movement):
     def _other_way(self, march: March) -> str:
         """How a move with no route on the ground could still be legal."""
         unit, end = march.unit, march.places[-1]
+        if unit.type == "outpost" or (march.legs and within(march.legs[-1].full, end)):
+            return ""
         infiltration = "light infantry may infiltrate, by a roll of the series rules"
         if within(self.state.enemies(march.side), end):
             onward = any(isinstance(it, Move) and unit.id in it.units for it in self.referee.rest_of_phase())

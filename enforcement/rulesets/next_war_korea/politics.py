@@ -6,9 +6,10 @@ from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING
 
 from enforcement.events import Declaration, Event, Move, Roll, ValueChange
+from enforcement.findings import Verdict
 from enforcement.rules import Action, Fault, Procedure, Rules
 from enforcement.rulesets.next_war_korea.terms import ALLIED, FULL_INTERVENTION, NON_ALLIED, row
-from enforcement.rulesets.next_war_korea.theatre import Theatre, within
+from enforcement.rulesets.next_war_korea.theatre import SeriesPlay, Theatre, within
 from enforcement.wording import side_name
 from gamecore.hexgrid import HexSet
 
@@ -46,7 +47,7 @@ class Veto(Action):
 
 class Politics(Procedure):
     reads = (ValueChange, Move, Roll, Declaration)
-    watches = (Choice, Provocation)
+    watches = (Choice, Provocation, SeriesPlay)
 
     def __init__(self, referee: Referee) -> None:
         super().__init__(referee)
@@ -56,17 +57,51 @@ class Politics(Procedure):
         self.japan_struck = False
         self._rolled = 0
         self._choice: Event | None = None
+        self.chosen = {nation: self.state.variables[nation] for nation in NATIONS}
+        """The levels, without any slip that was retyped at once."""
+        self._series_roll = 0
+        """The turn of the latest."""
+        self._present = self._nations_in_play()
+        if self.theatre.section == "16.1.7" and self.state.start.has_past and self.level("prc"):
+            self.provoked = 1  # The soonest that it can have been.
+
+    def begin_phase(self) -> None:
+        if self.state.phase.id == "weather":
+            self._present |= self._nations_in_play()
+
+    def _nations_in_play(self) -> set[str]:
+        boxes = self.game.spec.boxes
+        return {
+            it.faction
+            for it, place in self.state.places.items()
+            if it.faction in NATIONS and (isinstance(place, int) or boxes[place].kind != "waiting")
+        }
 
     def level(self, nation: str) -> int:
-        roused = self.provoked if nation == "prc" else nation == "jp" and self.japan_is_roused()
-        return FULL_INTERVENTION if roused else int(self.state.variables[nation])
+        """A nation with forces in play has intervened, even if its track was not set."""
+        shown = int(self.state.variables[nation])
+        return (
+            FULL_INTERVENTION if self.is_roused(nation) or (not shown and nation in self._present) else shown
+        )
+
+    def is_roused(self, nation: str) -> bool:
+        return bool(self.provoked) if nation == "prc" else nation == "jp" and self.japan_is_roused()
+
+    def may_be_roused(self, nation: str) -> bool:
+        """Whether that could have come before the log, or by a roll that does not say what it is for."""
+        rolled = self._series_roll == self.state.turn
+        if nation == "prc":
+            rolled = rolled and self.americans_in(self.theatre.sites.home[NON_ALLIED])
+        return nation in ("prc", "jp") and (rolled or self.state.start.has_past)
 
     def is_recorded(self) -> bool:
         """Whether the players seem to keep their choices on the tracks."""
         return any(self.state.variables[track] for track in (*NATIONS, "vp-allied", "vp-non-allied"))
 
     def patron_level(self) -> int:
-        """That of China or Russia."""
+        """That of China or Russia. All In always has one of them."""
+        if self.theatre.scenario == "all-in":
+            return FULL_INTERVENTION
         return max(self.level("prc"), self.level("ru"))
 
     def japan_is_roused(self) -> bool:
@@ -96,9 +131,17 @@ class Politics(Procedure):
             return [Veto(event=event, side=event.choice)]
         return None
 
-    def apply(self, action: Choice | Provocation) -> None:
+    def apply(self, action: Choice | Provocation | SeriesPlay) -> None:
+        if isinstance(action, SeriesPlay):
+            if isinstance(action.event, Roll):
+                self._series_roll = self.state.turn
+            return
         if isinstance(action, Choice):
             self._choice = action.event
+            self.chosen[action.name] = action.value
+            if action.value == FULL_INTERVENTION and self.may_be_roused(action.name):
+                self.japan_struck |= action.name == "jp"
+                self.provoked = self.provoked or (self.state.turn if action.name == "prc" else None)
             return
         self._rolled = self.state.turn
         intruding = self.state.start.has_past or self.americans_in(self.theatre.sites.home[NON_ALLIED])
@@ -142,16 +185,17 @@ def is_chosen_before_play(referee: Referee, choice: Choice) -> Fault | None:
     politics, state = referee[Politics], referee.state
     if referee[Theatre].before_play():
         return None
+    # On turn 1 the players may only have been slow to record what they had agreed.
+    verdict: Verdict = "irregular" if state.turn == 1 else "illegal"
     if choice.name not in NATIONS:
         what, section = ("season", "4.1") if choice.name == "season" else ("optional rules", "15.0")
-        return Fault(f"the {what} must be chosen before play begins", sections=(section,))
-    roused = politics.provoked if choice.name == "prc" else choice.name == "jp" and politics.japan_is_roused()
-    if roused or choice.value == state.variables[choice.name]:
+        return Fault(f"the {what} must be chosen before play begins", verdict, (section,))
+    if politics.is_roused(choice.name) or choice.value == politics.chosen[choice.name]:
         return None
     message = f"{referee.game.spec.tracks[choice.name].name} was set to {choice.value} after play began"
-    if choice.name in ("prc", "jp") and state.start.has_past:
+    if politics.may_be_roused(choice.name):
         return Fault(f"{message}, and the log does not show the cause", "unverifiable", ("16.2.1.1",))
-    return Fault(message, "irregular" if state.turn == 1 else None, ("16.2.1.1",))
+    return Fault(message, verdict, ("16.2.1.1",))
 
 
 @rules.add("politics.patron", on=Opening, sections="16.2.1.1")

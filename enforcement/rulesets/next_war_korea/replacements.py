@@ -7,6 +7,8 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from enforcement.events import Move, StepChange
+from enforcement.mechanics.combat import Combat
+from enforcement.mechanics.stray import Slips
 from enforcement.rules import Action, Fault, Procedure, Rules
 from enforcement.rulesets.next_war_korea.politics import Politics
 from enforcement.rulesets.next_war_korea.terms import accrued, row, text
@@ -24,6 +26,9 @@ REPLACEABLE = {
 }
 """How the names of the aircraft types begin."""
 OTHER_ALLIES_REPLACE = ("F-2A", "F-15J", "F-35", "Typhoon")
+LAST_FIGHTING = ("basic-reaction-move", "basic-reaction-combat")
+PHASES = (*LAST_FIGHTING, "reorganization", "reinforcement", "weather")
+"""Those in which a replacement is seen, though the tracker be behind or ahead."""
 
 rules = Rules()
 
@@ -34,55 +39,83 @@ class Replacement(Action):
     """None if the chart gives no price in replacement points."""
 
 
+class Refund(Action):
+    """A replacement of this phase is undone."""
+
+
 class Replacements(Procedure):
     reads = (Move, StepChange)
-    watches = (Replacement,)
+    watches = (Replacement, Refund)
 
     def __init__(self, referee: Referee) -> None:
         super().__init__(referee)
         self.spent: Tally[str] = Tally()
+        self._ever_rebuilt: set[Counter] = set()
 
     def begin_phase(self) -> None:
-        self._rebuilt: set[Counter] = set()
+        self._given: dict[Counter, Replacement] = {}
 
     def read(self, event: Move | StepChange) -> Sequence[Action] | None:
-        state = self.state
-        if state.phase.id not in ("reorganization", "reinforcement"):
+        state, phase = self.state, self.state.phase.id
+        if phase not in PHASES or self.referee[Slips].read(event):
             return None
         if isinstance(event, StepChange):
-            unit = self.game.counters[event.unit]
-            if event.losses >= state.losses[unit]:
-                return None
-            paid = unit in self._rebuilt or not state.steps(unit)
-            return () if paid else [self._replacement(event, unit, rebuilt=False)]
+            return None if phase in LAST_FIGHTING else self._read_flip(event)
         units = [self.game.counters[id] for id in event.units]
+        rebuilt = [unit for unit in units if unit in self._given and self._given[unit].rebuilt]
+        if rebuilt and state.is_grave(event.to):
+            return [Refund(event=event, units=(unit,)) for unit in rebuilt]
         if event.to is None or state.is_grave(event.to):
             return None
         dead = [unit for unit in units if state.is_grave(state.origin_of(unit))]
-        return [self._replacement(event, unit, rebuilt=True) for unit in dead] or None
+        if phase in LAST_FIGHTING:
+            # The tracker may have been forgotten, but a unit that fought is being put right.
+            fought = {unit for battle in self.referee[Combat].battles for unit in battle.starts}
+            dead = [unit for unit in dead if unit not in fought and not state.mid_phase]
+        return [self._replacement(event, unit, rebuilt=True) for unit in dead] or (() if rebuilt else None)
+
+    def _read_flip(self, event: StepChange) -> Sequence[Action] | None:
+        unit = self.game.counters[event.unit]
+        given = self._given.get(unit)
+        if (given and given.rebuilt) or not self.state.steps(unit):
+            return ()
+        if event.losses >= self.state.losses[unit]:
+            return [Refund(event=event, units=(unit,))] if given else None
+        return [self._replacement(event, unit, rebuilt=False)]
 
     def _replacement(self, event: Move | StepChange, unit: Counter, *, rebuilt: bool) -> Replacement:
         price = row(self.game, "replacement-costs", unit.type).get("Rebuild" if rebuilt else "Step")
-        cost = int(price) if price else None
-        return Replacement(event=event, units=(unit,), side=unit.side, rebuilt=rebuilt, cost=cost)
+        return Replacement(
+            event=event,
+            units=(unit,),
+            side=unit.side,
+            activity="reinforce" if self.state.phase.id in LAST_FIGHTING else "",
+            rebuilt=rebuilt,
+            cost=int(price) if price else None,
+        )
 
-    def apply(self, action: Replacement) -> None:
-        if action.rebuilt:
-            self._rebuilt.add(action.units[0])
-        if not action.fouled:
-            self.spent[action.units[0].faction] += action.cost or 0
+    def apply(self, action: Replacement | Refund) -> None:
+        unit = action.units[0]
+        if isinstance(action, Replacement):
+            self._given[unit] = action
+            self._ever_rebuilt.update([unit] * action.rebuilt)
+            self.spent[unit.faction] += 0 if action.fouled else action.cost or 0
+        elif (given := self._given.pop(unit)).fouled:
+            self.referee.withdraw(unit, Replacement)
+        else:
+            self.spent[unit.faction] -= given.cost or 0
 
     def received(self, faction: str) -> int:
         """The most points that a nation can have had by now, if it saved them all."""
         theatre, state = self.referee[Theatre], self.state
         cells = row(self.game, "replacements", theatre.scenario)
         partial = theatre.advanced and faction in ("prc", "ru") and self.referee[Politics].level(faction) == 3
-        points = accrued(cells.get(f"{faction} 3" if partial else faction, ""), state.turn)
+        points = accrued(cells.get(f"{faction} 3" if partial else faction, ""), theatre.reinforcing_turn())
         # A ROK reserve whose hex had fallen gives a point (7.1.2).
         reserves = (
             unit for unit in state.places if unit.faction == faction == "rok" and "reserve" in unit.words
         )
-        return points + sum(not state.steps(unit) or unit in self._rebuilt for unit in reserves)
+        return points + sum(not state.steps(unit) or unit in self._ever_rebuilt for unit in reserves)
 
 
 @rules.add("replacement.sniper", on=Replacement, sections="3.1.2")

@@ -9,7 +9,7 @@ from enforcement.events import Event, Move, Roll
 from enforcement.mechanics.movement import March
 from enforcement.rules import Action, Procedure, Rules
 from enforcement.rulesets.next_war_korea.terms import ENEMY, NON_ALLIED
-from enforcement.rulesets.next_war_korea.theatre import Theatre, within
+from enforcement.rulesets.next_war_korea.theatre import SeriesPlay, Theatre, within
 from enforcement.rulesets.next_war_korea.transport import Transport, Transports
 from enforcement.rulesets.next_war_korea.tunnels import Tunnels
 from gamecore.amounts import shown
@@ -23,11 +23,6 @@ STACKING_LIMIT, TUNNEL_LIMIT = 4, 6
 ROLLS = "rolls on the series tables"
 
 rules = Rules()
-
-
-class SeriesPlay(Action):
-    what: str
-    repeated: bool
 
 
 class Crowd(Action):
@@ -60,6 +55,13 @@ class Series(Procedure):
             return "naval moves"
         if any(it.unit is unit and it.places[0] == end for it in self.referee[Transports].carried):
             return "aborted transports"
+        if (
+            self.state.mid_phase
+            and self.state.phase.id == "reinforcement"
+            and unit.kind == "unit"
+            and isinstance(end, int)
+        ):
+            return "drags of units that may have arrived before the log"
         cleared = self.state.phase.id == "reorganization" or ROLLS in self._seen
         if cleared and unit.kind == "unit" and isinstance(end, int) and (start := self.state.hex_of(unit)):
             contested = theatre.sites.built_up & theatre.sites.home[ENEMY[unit.side]]

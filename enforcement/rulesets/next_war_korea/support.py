@@ -6,12 +6,12 @@ from collections import Counter as Tally
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
-from enforcement.events import Declaration, ValueChange
+from enforcement.events import Declaration, Roll, ValueChange
 from enforcement.mechanics.battle import Attack, Unclear
 from enforcement.mechanics.combat import Combat
 from enforcement.rules import Action, Fault, Procedure, Rules
 from enforcement.rulesets.next_war_korea.politics import NATIONS, Politics
-from enforcement.rulesets.next_war_korea.terms import ENEMY, SEA_BOXES, row, text
+from enforcement.rulesets.next_war_korea.terms import ALLIED, ENEMY, SEA_BOXES, row, text
 from enforcement.rulesets.next_war_korea.theatre import Theatre
 from gamecore.model import Counter
 
@@ -49,6 +49,7 @@ class Supports(Procedure):
         self._tallied = self._fresh = False
 
     def begin_phase(self) -> None:
+        self._fresh = False
         for side in ENEMY:
             key, shown = (self.state.turn, side), int(self.state.variables[f"air-{side}"])
             self._air_points[key] = max(shown, self._air_points.get(key, 0))
@@ -65,7 +66,10 @@ class Supports(Procedure):
 
     def apply(self, action: Action) -> None:
         if isinstance(action, Tallying):
-            self._fresh = True
+            # With no battle declared, it may have been cleared, or set late for the one just rolled.
+            combat = self.referee[Combat]
+            late = any(not battle.events for battle in combat.fought()[-1:])
+            self._fresh = bool(combat.declared or (self.state.variables["support"] and not late))
         elif isinstance(action, Supporting):
             self.supported.add((self.state.turn, action.units[0]))
         elif isinstance(action, Detection):
@@ -103,8 +107,13 @@ class Supports(Procedure):
         return min(points, most) + snipers
 
     def engaged(self, side: str) -> list[Counter]:
-        """The side's units in the battle that is being declared."""
-        declared = self.referee[Combat].declared
+        """The side's units in the battle that is being declared, some of them perhaps after the support."""
+        declared = dict(self.referee[Combat].declared)
+        for event in self.referee.rest_of_phase():
+            if isinstance(event, Roll) and event.dice == "combat":
+                break
+            if isinstance(event, Declaration) and event.command in ("attacker", "target"):
+                declared |= dict.fromkeys(self.referee.units_in(event), event)
         hexes = {self.state.hex_of(unit) for unit, it in declared.items() if it.command == "target"}
         defenders = (unit for hex in hexes for unit in self.theatre.friends(hex, side))
         return [*(unit for unit in declared if unit.side == side), *defenders]
@@ -153,8 +162,8 @@ def supports_its_own(referee: Referee, supporting: Supporting) -> Fault | None:
 
 @rules.add("support.detection", on=Detection, sections="10.0 16.2.2.2")
 def has_attempts_left(referee: Referee, detection: Detection) -> str | None:
-    """A side makes three detection attempts a turn, and one more for each nation on its side."""
+    """A side makes three detection attempts a turn, and one more for the US and each other friend."""
     friends = sum(side == detection.side and referee[Politics].level(it) > 0 for it, side in NATIONS.items())
-    most = DETECTION_ATTEMPTS + friends
+    most = DETECTION_ATTEMPTS + friends + (detection.side == ALLIED)
     spent = referee[Supports].attempts[referee.state.turn, detection.side] >= most
     return f"the side has made its {most} detection attempts this turn" if spent else None

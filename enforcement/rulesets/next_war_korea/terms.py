@@ -6,6 +6,7 @@ ALLIED, NON_ALLIED = "allied", "non-allied"
 ENEMY = {ALLIED: NON_ALLIED, NON_ALLIED: ALLIED}
 AT_SEA = ("yellow-sea", "east-sea")
 SEA_BOXES = (*AT_SEA, "yellow-inshore", "east-inshore")
+LAND_BOXES = ("japan", "busan", "hamhung")
 FULL_INTERVENTION = 4
 NONE = "-"
 
@@ -17,6 +18,11 @@ def text(counter: Counter, name: str) -> str:
 
 def on_foot(unit: Counter) -> bool:
     return "leg" in unit.words or "light" in unit.words
+
+
+def is_motorized_regiment(unit: Counter) -> bool:
+    """A Russian airborne one, which flies as if on foot (3.8.1)."""
+    return unit.faction == "ru" and "motor" in unit.words and "paratroops" in unit.words
 
 
 def is_armored(unit: Counter) -> bool:

@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from functools import lru_cache
 from typing import TYPE_CHECKING
 
-from enforcement.rules import Procedure
+from enforcement.rules import Action, Procedure
 from enforcement.rulesets.next_war_korea.terms import ALLIED, ENEMY, NON_ALLIED, row, schedule
 from gamecore.amounts import Number
 from gamecore.hexgrid import Hex, HexSet, hex_set
@@ -17,6 +17,14 @@ if TYPE_CHECKING:
     from enforcement.referee import Referee
 
 ZONE_POINTS = 2
+TURN_OPENING = ("weather", "air-naval")
+
+
+class SeriesPlay(Action):
+    """A roll or move under series rules that no source gives."""
+
+    what: str
+    repeated: bool
 
 
 class Sites:
@@ -84,6 +92,10 @@ class Theatre(Procedure):
 
     def before_play(self) -> bool:
         return self.state.phase.id in ("first-setup", "second-setup", "pre-game")
+
+    def reinforcing_turn(self) -> int:
+        """The turn whose reinforcements these are. By email they often open the next one."""
+        return self.state.turn - (self.before_play() or self.state.phase.id in TURN_OPENING)
 
     def terrain(self, hex: Hex) -> str:
         terrain = self.game.board.terrain[hex]

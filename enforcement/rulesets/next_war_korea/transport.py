@@ -9,7 +9,15 @@ from enforcement.events import Declaration, Move
 from enforcement.mechanics.control import Control
 from enforcement.rules import Action, Fault, Procedure, Rules
 from enforcement.rulesets.next_war_korea.politics import Politics
-from enforcement.rulesets.next_war_korea.terms import ALLIED, ENEMY, FULL_INTERVENTION, SEA_BOXES, on_foot
+from enforcement.rulesets.next_war_korea.terms import (
+    ALLIED,
+    ENEMY,
+    FULL_INTERVENTION,
+    LAND_BOXES,
+    SEA_BOXES,
+    is_motorized_regiment,
+    on_foot,
+)
 from enforcement.rulesets.next_war_korea.theatre import Theatre, within
 from gamecore.amounts import Number, shown
 from gamecore.model import Counter, Place
@@ -17,8 +25,6 @@ from gamecore.model import Counter, Place
 if TYPE_CHECKING:
     from enforcement.referee import Referee
 
-
-LAND_BOXES = ("japan", "busan", "hamhung")
 OWN_HELICOPTERS = "its own helicopters"
 FOREIGN_AIRMOBILE_POINTS = {"prc": 6, "ru": 5}
 """All that the schedules ever give."""
@@ -115,12 +121,16 @@ class Transports(Procedure):
         """A helicopter is 1 point at sea (5.4), and a motorized Russian regiment 2 in the air (3.8)."""
         if unit.kind != "unit":
             return 1
-        return 2 if mode != "sea" and _is_motorized_regiment(unit) else self.theatre.points([unit])
+        return 2 if mode != "sea" and is_motorized_regiment(unit) else self.theatre.points([unit])
 
     def sharing(self, transport: Transport, factions: Iterable[str] = ()) -> list[Counter]:
         """This unit and those of its side, or of these nations, that went the same way in this phase."""
         same = (it.unit for it in self.carried if (it.mode, it.side) == (transport.mode, transport.side))
         return [*(unit for unit in same if not factions or unit.faction in factions), transport.unit]
+
+    def turned_back(self) -> set[Counter]:
+        """The units carried in this phase that are again where they set out."""
+        return {it.unit for it in self.carried if self.state.places.get(it.unit) == it.places[0]}
 
     def capacity(self, unit: Counter, mode: str) -> int:
         """Stacking points a phase."""
@@ -138,7 +148,7 @@ class Transports(Procedure):
         """Why a unit cannot go this way between two places."""
         theatre, sites = self.theatre, self.theatre.sites
         runways = sites.runways & ~theatre.marked("damage")
-        by_air = on_foot(unit) or _is_motorized_regiment(unit)
+        by_air = on_foot(unit) or is_motorized_regiment(unit)
         if mode == "paradrop" and "paratroops" not in unit.words:
             return Fault("it is not an airborne unit", sections=("3.7",))
         if mode in ("air", "airmobile") and not (by_air or "paratroops" in unit.words):
@@ -177,17 +187,14 @@ class Transports(Procedure):
         """A way in which a unit could have been carried, had its owner declared it."""
         sites = self.theatre.sites
         ports = all(place in LAND_BOXES or within(sites.of["port"], place) for place in (start, end))
-        lifted = "light" in unit.words and self.weight(unit, "airmobile") <= self.capacity(unit, "airmobile")
+        load = self.weight(unit, "airmobile")
+        lifted = ("light" in unit.words or load <= 1) and load <= self.capacity(unit, "airmobile")
         modes = ["air", "paradrop", *["sea"] * ports, *["airmobile"] * lifted]
         if isinstance(start, str) and start not in LAND_BOXES:
             return ""
         light_enough = self.weight(unit, "air") <= self.capacity(unit, "air")
         open_modes = (mode for mode in modes if not self.obstacle(unit, mode, start, end))
         return next((mode for mode in open_modes if mode != "air" or light_enough), "")
-
-
-def _is_motorized_regiment(unit: Counter) -> bool:
-    return unit.faction == "ru" and "motor" in unit.words and "paratroops" in unit.words
 
 
 @rules.add("transport.box", on=Transport, sections="5.6.1 5.6.3 15.9")
@@ -219,12 +226,15 @@ def fits_the_lift(referee: Referee, transport: Transport) -> Fault | None:
     if not section:
         return None
     own_points = mode == "airmobile" and unit.side != ALLIED
-    load = sum(
-        transports.weight(it, mode) for it in transports.sharing(transport, [unit.faction] * own_points)
-    )
+    loads = {
+        it: transports.weight(it, mode) for it in transports.sharing(transport, [unit.faction] * own_points)
+    }
+    load = sum(loads.values())
     if load <= (limit := transports.capacity(unit, mode)):
         return None
     message = f"that makes {shown(load)} stacking points by {mode} this phase, and the limit is {limit}"
+    if load - sum(loads[it] for it in transports.turned_back() & loads.keys() - {unit}) <= limit:
+        return Fault(f"{message}, unless a move that came back was called off", "unverifiable", (section,))
     return Fault(message, sections=(section,))
 
 
@@ -240,7 +250,7 @@ def drops_no_more(referee: Referee, transport: Transport) -> Fault | None:
         return Fault("the DPRK drops only 1 stacking point a phase", sections=("5.3",)) if over else None
     this_turn = [it for turn, it in transports.drops if turn == referee.state.turn and it.faction == "ru"]
     regiments = [it for it in (*this_turn, unit) if it.faction == "ru" and it.type != "hq"]
-    if unit in regiments and len(regiments) > MOTORIZED_DROPS and any(map(_is_motorized_regiment, regiments)):
+    if unit in regiments and len(regiments) > MOTORIZED_DROPS and any(map(is_motorized_regiment, regiments)):
         return Fault(f"with a motorized regiment, only {MOTORIZED_DROPS} drop in a turn", sections=("3.8.3",))
     over = len(dropped) > FOREIGN_DROPS
     return Fault(f"its nation drops only {FOREIGN_DROPS} units a phase", sections=("5.3",)) if over else None

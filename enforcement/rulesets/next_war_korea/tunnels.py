@@ -34,7 +34,7 @@ class Tunnels(Procedure):
 
     def begin_phase(self) -> None:
         self.dug: dict[Counter, Digging] = {}
-        self._earlier = set(filter(self.state.hex_of, self.referee[Theatre].of_type["tunnel"]))
+        self._earlier = {it: self.state.hex_of(it) for it in self.referee[Theatre].of_type["tunnel"]}
 
     def hexes(self) -> HexSet:
         """Those with a working tunnel."""
@@ -55,7 +55,8 @@ class Tunnels(Procedure):
         marker = self.game.counters[event.units[0]]
         if marker.type != "tunnel" or self.referee.units_in(event):
             return None
-        if not isinstance(event.to, int):
+        # It may have been dragged away with a stack, and be going back.
+        if not isinstance(event.to, int) or event.to == self._earlier[marker]:
             return ()
         return [Digging(event=event, units=(marker,), places=(event.to,), side=NON_ALLIED, activity="move")]
 
@@ -66,7 +67,7 @@ class Tunnels(Procedure):
     def review(self, ended: bool) -> Iterable[Action]:
         for marker, it in self.dug.items():
             if self.state.hex_of(marker):
-                reused = marker in self._earlier
+                reused = bool(self._earlier[marker]) and not self.state.mid_phase
                 yield Tunnel(event=it.event, units=it.units, places=it.places, side=it.side, reused=reused)
 
 

@@ -71,6 +71,13 @@ class Turns(sequence.Sequence):
         leader = holder if holder in ENEMY else self.leaders.get(turn, "")
         return replace(phase, side=ENEMY.get(leader, "") if "reaction" in phase.id else leader)
 
+    def turns_meant(self) -> tuple[int, ...]:
+        """Those that a change of initiative could be for. Players may settle the next as this one ends."""
+        turn, phase = self.state.turn, self.state.phase.id
+        if phase == "reinforcement":
+            return (turn + 1,)
+        return (turn, turn + 1) if phase in (*BASIC[2:], "reorganization") else (turn,)
+
     def read(self, event: ValueChange) -> Sequence[Action] | None:
         if event.name != "initiative":
             return None
@@ -81,8 +88,8 @@ class Turns(sequence.Sequence):
         super().apply(action)
         state, phase = self.state, self.state.phase
         if isinstance(action, Initiative):
-            # Players may settle the next turn's initiative as this one ends.
-            self.claimed[state.turn + (phase.id == "reinforcement")] = action.side or CONTESTED
+            if len(turns := self.turns_meant()) == 1:
+                self.claimed[turns[0]] = action.side or CONTESTED
         elif phase.side or action.fouled or phase.does != [action.activity] or not action.counted:
             return
         elif action.activity in sequence.MAIN_ACTIVITIES:
@@ -93,11 +100,10 @@ class Turns(sequence.Sequence):
 @rules.add("scenario.initiative", on=Initiative, sections="16.1 16.2")
 def follows_the_scenario(referee: Referee, initiative: Initiative) -> Fault | None:
     """On the turns that a scenario fixes, the initiative is as it says."""
-    state = referee.state
-    turn = state.turn + (state.phase.id == "reinforcement")
-    holder = referee[Turns].ordained.get(turn, "")
-    if holder in ("", initiative.side or CONTESTED):
+    ordained, turns = referee[Turns].ordained, referee[Turns].turns_meant()
+    if any(ordained.get(turn) in (None, initiative.side or CONTESTED) for turn in turns):
         return None
+    turn, holder = turns[0], ordained[turns[0]]
     fixed = (
         "is contested" if holder == CONTESTED else f"belongs to the {side_name(referee.game, holder)} side"
     )

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, NamedTuple
 
+from enforcement.events import PhaseChange
 from enforcement.mechanics.control import Control
 from enforcement.mechanics.victory import Victory
 from enforcement.rules import Action
@@ -72,12 +73,16 @@ class Victories(Victory):
 
     def _judge_pyongyang(self, city: HexSet, over: bool) -> None:
         control = self.referee[Control]
-        if control.certain(ALLIED, city) == city:
+        # Control waits for a clearing roll of the series rules, so players who go on have not won yet.
+        if control.certain(ALLIED, city) == city and (over or not self._play_goes_on()):
             self._declare(ALLIED, "the Allies control Pyongyang")
         elif over and control.possible(ALLIED, city) == city:
             self.leave_open("the log does not show who controls Pyongyang", self.theatre.section)
         elif over:
             self._declare(NON_ALLIED, "the Allies do not control Pyongyang")
+
+    def _play_goes_on(self) -> bool:
+        return not all(isinstance(event, PhaseChange) for event in self.referee.upcoming())
 
     def _count_points(self, levels: dict[str, str]) -> None:
         lead = int(self.state.variables["vp-non-allied"]) - int(self.state.variables["vp-allied"])
