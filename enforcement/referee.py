@@ -36,6 +36,7 @@ class Referee:
         """The place and steps that each of its units had."""
         self._events: Sequence[Event] = ()
         self._at = 0
+        self._named: tuple[Event, list[Counter]] = self.event, []
         self._findings: list[Finding] = []
         self._this_phase: list[Objection] = []
         self._files: dict[str, int] = {}
@@ -128,8 +129,18 @@ class Referee:
 
     def units_in(self, event: Event) -> list[Counter]:
         """The units that an event names. Markers and chits are left out."""
-        ids = (event.unit,) if isinstance(event, (StepChange, StatusChange)) else getattr(event, "units", ())
-        return [unit for id in ids if (unit := self.game.counters[id]).kind == "unit"]
+        if self._named[0] is not event:
+            ids = (
+                (event.unit,)
+                if isinstance(event, (StepChange, StatusChange))
+                else getattr(event, "units", ())
+            )
+            self._named = event, [unit for id in ids if (unit := self.game.counters[id]).kind == "unit"]
+        return self._named[1][:]
+
+    def following(self) -> Event | None:
+        """The next event, if `play` knows it."""
+        return self._events[self._at + 1] if self._at + 1 < len(self._events) else None
 
     def upcoming(self) -> Iterator[Event]:
         """The events after the present one, if `play` knows them."""

@@ -49,6 +49,12 @@ def search(
     of 0 it goes on through every hex that might lie on a way to the goal.
     """
     closed, zoc, stops, zoc_to_zoc, enter_cost, leave_cost = barriers
+    if haste > 1 and goal and len(starts) == 1 and not (zoc | closed) >> goal & 1:
+        # Most drags go to the next hex, clear of the enemy.
+        ((start, spent),) = starts.items()
+        for hex, step in () if zoc >> start & 1 else costs[start]:
+            if hex == goal and spent + step <= budget:
+                return Paths({start: spent, goal: spent + step}, {goal: start})
     axial = costs.game.grid.axial
     goal_line, goal_along = axial[goal or 0]
     least = costs.least if goal else 0

@@ -18,7 +18,7 @@ from enforcement.mechanics.victory import Victory
 from enforcement.rules import Action, Fault, Procedure, Rules
 from enforcement.rulesets.ebb_and_flow.supply import BEACHHEAD, BeachheadSupply, marker_hex
 from enforcement.rulesets.ebb_and_flow.terms import COMMUNIST, HOLDING_BOX, UN, US, is_division, who
-from gamecore.hexgrid import Hex
+from gamecore.hexgrid import Hex, members
 from gamecore.model import Counter, Place
 from gamecore.schema import Result
 
@@ -50,6 +50,8 @@ class Invasion(Procedure):
 
     def __init__(self, referee: Referee) -> None:
         super().__init__(referee)
+        board = self.game.board
+        self.ports = set(members(board.of_terrain("town", "city") & board.regions["coastal"]))
         self.used = marker_hex(self.state) is not None and not self.state.mid_phase
         self.landed_on: dict[Counter, int] = {}
         """The turn of each invader's landing."""
@@ -65,18 +67,16 @@ class Invasion(Procedure):
         inchon = self.game.board.regions["inchon"]
         return place == HOLDING_BOX or (isinstance(place, int) and bool(inchon >> place & 1))
 
-    def is_port(self, hex: Hex) -> bool:
-        board = self.game.board
-        return board.terrain.get(hex) in ("town", "city") and bool(board.regions["coastal"] >> hex & 1)
-
     def read(self, event: Move) -> Sequence[Action] | None:
+        if not (self.site or event.to in self.ports or BEACHHEAD in event.units):
+            return None
         end, units = event.to, self.referee.units_in(event)
         if units and end and not self.fought and all(self.force.get(unit) == end for unit in units):
             return [Recall(event=event, units=tuple(units), side=UN)]
         if not isinstance(end, int) or any(unit.side != UN for unit in units):
             return None
         marker = BEACHHEAD in event.units and marker_hex(self.state) != end and not self.used
-        inland = marker and units and not self.is_port(end)
+        inland = marker and units and end not in self.ports
         if inland and (units[0].type == "airborne" or self._can_march(event, units[0], end)):
             return None  # The marker was picked up with a stack.
         if not marker and not (units and self._lands(event, units[0], end)):
@@ -88,8 +88,8 @@ class Invasion(Procedure):
         """Whether a drag without the marker is part of an invasion, and not a march."""
         start = self.state.origin_of(unit)
         if unit in self.force:
-            return end == self.site or (self.is_port(end) and not self.fought)
-        if start is None or (self.site != end and not self.is_port(end)):
+            return end == self.site or (end in self.ports and not self.fought)
+        if start is None or (self.site != end and end not in self.ports):
             return False
         drags = (event, *self.referee.rest_of_phase())
         marked = self.site == end or any(_marks(drag, end) for drag in drags)
@@ -105,7 +105,7 @@ class Invasion(Procedure):
 
     def assault(self, attack: Attack) -> Attack:
         """Takes an attack from the sea for what it is."""
-        at_sea = attack.side == UN and not attack.fronts and self.is_port(attack.target)
+        at_sea = attack.side == UN and not attack.fronts and attack.target in self.ports
         ready = any(unit in self.force or self.embarks(self.state.places.get(unit)) for unit in attack.units)
         if at_sea and ready:
             attack.activity, attack.remote = "" if self.fouled else "invade", frozenset(attack.units)
@@ -198,7 +198,7 @@ def lands_properly(referee: Referee, action: Action) -> str | None:
     assert isinstance(site, int)
     if invasion.used:
         return "the one invasion of the game has already been made"
-    if not invasion.is_port(site):
+    if site not in invasion.ports:
         return f"{game.place_name(site)} is not a coastal town or city"
     newcomers = [unit for unit in action.units if unit not in invasion.force]
     if invasion.force and invasion.site != site and (newcomers or invasion.fought):

@@ -114,7 +114,7 @@ class EbbAndFlowPlayer(Player):
         """Those worth invading, but for one that would end the game."""
         state, invasion = self.state, self.referee[Invasion]
         hexes = state.ground.land & ~state.occupied[UN] & ~self.referee[Victories].prizes(UN)
-        return [hex for hex in members(hexes) if invasion.is_port(hex) and not invasion.embarks(hex)]
+        return [hex for hex in members(hexes) if hex in invasion.ports and not invasion.embarks(hex)]
 
     def do_invade(self, side: str) -> None:
         state, invasion, ports = self.state, self.referee[Invasion], self.ports()

@@ -50,17 +50,17 @@ class Turns(SequenceOfPlay):
         side, activity, now = action.side, action.activity, self.state.moment
         if activity == "replace":
             return self.state.phase.id == "weather" and not self.allows(side, activity)
-        if activity not in MAIN_ACTIVITIES or action.event.actor not in ("", side):
+        if (
+            activity not in MAIN_ACTIVITIES
+            or action.event.actor not in ("", side)
+            or self.allows(side, activity)
+        ):
             return False
         again = self.latest == (side, activity) and any(
             self.spent.get(unit, now) < now for unit in _participants(action)
         )
-        return (
-            not again
-            and not self.allows(side, activity)
-            and any(
-                self.allows(side, activity, at) for at in range(max(self.done_at, now - MOST_CLICKS), now)
-            )
+        return not again and any(
+            self.allows(side, activity, at) for at in range(max(self.done_at, now - MOST_CLICKS), now)
         )
 
     def catch_up(self, action: Action) -> Action | None:
@@ -106,8 +106,10 @@ class Nudges(Procedure):
     def read(self, event: Move) -> Sequence[Action] | None:
         if event is self.back:
             return ()
-        back, state = next(self.referee.rest_of_phase(), None), self.state
-        if not (isinstance(back, Move) and set(back.units) == set(event.units)) or state.is_grave(event.to):
+        back, state = self.referee.following(), self.state
+        if not isinstance(back, Move) or back.to != state.places.get(self.game.counters[event.units[0]]):
+            return None
+        if set(back.units) != set(event.units) or state.is_grave(event.to):
             return None
         counters = tuple([self.game.counters[id] for id in event.units])
         side = counters[0].side
