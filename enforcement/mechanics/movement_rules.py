@@ -159,7 +159,7 @@ def passes_no_full_hex(referee: Referee, march: March) -> Fault | None:
 
 @rules.add("zoc.movement", on=March, rests_on=("map",))
 def respects_zones_of_control(referee: Referee, march: March) -> Fault | None:
-    """Enemy zones of control stop a unit, and it does not step from one straight into another."""
+    """Enemy zones of control stop a unit and, in games that say so, bar a step from one into another."""
     route = (
         route_if(referee, march, ignoring=["full", "zoc"], paces=ordinary(march)) if stuck(march) else None
     )

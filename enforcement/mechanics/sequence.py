@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 from enforcement.events import Declaration, Move, PhaseChange, Roll
 from enforcement.rules import Action, Procedure, Rules
 from enforcement.wording import side_name
+from gamecore.model import Counter
 from gamecore.schema import Phase
 
 if TYPE_CHECKING:
@@ -157,13 +158,17 @@ class Sequence(Procedure):
                 break  # What follows a roll such as the weather's belongs to another turn.
             elif isinstance(event, Move) and not self.state.is_grave(event.to):
                 unit = counters[event.units[0]]
-                if unit.kind != "unit" or unit.id in attackers:
+                if not self.shows_movement(unit, action) or unit.id in attackers:
                     continue
                 moves += unit.side == action.side
                 mover = unit.side == phase.side and (handing_over or action.activity != "move")
                 if mover and "move" in phase.does and not (handing_over and attackers):
                     return True
         return handing_over and moves < MOVES_THAT_SHOW_A_NEW_TURN and not self._has_taken_over(action)
+
+    def shows_movement(self, unit: Counter, action: Action) -> bool:
+        """Whether a drag of a counter after an action is a sign of a Movement Phase."""
+        return unit.kind == "unit"
 
     def _has_taken_over(self, action: Action) -> bool:
         """Whether a side that acts out of turn is also the next to act, however the tracker is clicked."""

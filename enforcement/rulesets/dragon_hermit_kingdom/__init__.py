@@ -31,7 +31,8 @@ from enforcement.rulesets.dragon_hermit_kingdom import (
 )
 
 IN_RULEBOOK_ORDER = (
-    *(stacking, supply, helicopters, landings, movement, overruns, submarines, reinforcements, replacements),
+    *(sequence, stacking, supply, helicopters, landings, movement, overruns, submarines),
+    *(reinforcements, replacements),
     *(
         combat,
         support,

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING
 
-from enforcement.events import Declaration, Move, Roll
+from enforcement.events import Declaration, Move, PhaseChange, Roll
 from enforcement.mechanics.movement import March, Movement
 from enforcement.rules import Action, Fault, Rules
 from enforcement.rulesets.dragon_hermit_kingdom.debts import Debt, Debts, Default, Way
@@ -86,7 +86,7 @@ class AirAssaults(Part):
             or isinstance(end, str)
         ):
             return None
-        if unit not in self.boarded and unit not in self.drops:
+        if unit not in self.drops and (unit not in self.boarded or self._is_called_off(unit)):
             march = self.referee[Movement].march(event, unit, start, end)
             if (
                 not isinstance(march, March)
@@ -97,6 +97,13 @@ class AirAssaults(Part):
                 return None
         origin = self.drops[unit].places[0] if unit in self.unrolled else start
         return Drop(event=event, units=(unit,), places=(origin, end), side=unit.side, activity="move")
+
+    def _is_called_off(self, unit: Counter) -> bool:
+        """Whether the phase ends with neither a roll nor a helicopter for a declared assault."""
+        if "airborne" not in unit.words or self.referee[Helicopters].spent or self.next_die() == "mission":
+            return False
+        ends = any(isinstance(it, PhaseChange) for it in self.referee.upcoming())
+        return ends and not self.loses_soon(self.roster(unit.side, HELICOPTER))
 
     def apply(self, action: Boarding | Drop | DropRoll) -> None:
         unit = action.units[0]

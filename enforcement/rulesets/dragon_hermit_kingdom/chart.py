@@ -47,6 +47,13 @@ class Chart:
             for number, id in enumerate(ids)
             if id == "special-target" or id.startswith("factory-")
         ]
+        self.schedule = {
+            it.counter: it.place
+            for scenario in game.scenarios.values()
+            for it in scenario.placements
+            if it.arrives
+        }
+        """The turn box of each reinforcement."""
         self.sea_lanes = SeaLanes(self, ground.scale)
         self.rosters: dict[tuple[str, str], list[Counter]] = {}
         """The counters of each side that answer to each word."""

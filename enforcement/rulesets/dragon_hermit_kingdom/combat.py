@@ -13,6 +13,7 @@ from enforcement.mechanics.odds import Odds, totals
 from enforcement.mechanics.results import Problem, Results
 from enforcement.mechanics.supply import Supplied, Supply
 from enforcement.rules import Action, Fault, Rules
+from enforcement.rulesets.dragon_hermit_kingdom.air_combat import AirCombat
 from enforcement.rulesets.dragon_hermit_kingdom.assault import AirAssaults
 from enforcement.rulesets.dragon_hermit_kingdom.chart import chart_of
 from enforcement.rulesets.dragon_hermit_kingdom.landings import Landings
@@ -60,6 +61,9 @@ class Battles(Combat):
             and self.state.stacks.keys().isdisjoint(map(self.state.hex_of, targets))
         ):
             return [Misdirected(event=event, units=(*targets,), side=FOE[targets[0].side], activity="attack")]
+        aimed_at = {*map(self.state.hex_of, targets)}
+        if len(aimed_at) > 1 and any(fight.hex in aimed_at for fight in self.referee[AirCombat].fought):
+            return [self._unclear(event, "an attack that air combat may have called off is still declared")]
         self._helpers = [
             unit for unit, it in declared.items() if it.command == "attacker" and LAND not in unit.tags
         ]
@@ -214,7 +218,7 @@ def may_attack(referee: Referee, attack: Attack) -> Fault | None:
     """No unit attacks while afloat or in the turn of its air assault, and artillery not from turn 5."""
     state, landed = referee.state, referee[Landings].landed
     for unit in attack.units:
-        if unit in state.lifted:
+        if unit in state.lifted and (referee[Landings].bar(unit) or not state.option("attack-on-landing")):
             return Fault(f"{unit.name} is afloat", sections=("9.3",))
         if landed.get(unit) == state.turn and not state.option("attack-on-landing"):
             return Fault(f"{unit.name} landed in this turn", sections=("9.3",))

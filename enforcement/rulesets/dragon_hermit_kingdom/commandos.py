@@ -10,7 +10,7 @@ from enforcement.events import Declaration, Event, Move, Roll, StepChange
 from enforcement.rules import Action, Fault, Rules
 from enforcement.rulesets.dragon_hermit_kingdom.debts import Debt, Debts, Default, Way
 from enforcement.rulesets.dragon_hermit_kingdom.helicopters import Helicopters
-from enforcement.rulesets.dragon_hermit_kingdom.part import Part
+from enforcement.rulesets.dragon_hermit_kingdom.part import Clock, Part
 from enforcement.rulesets.dragon_hermit_kingdom.terms import (
     AIR,
     COMMUNIST,
@@ -80,11 +80,19 @@ class Commandos(Part):
         self.group: dict[Counter, tuple[Mission, Hex]] = {}
         """Missions prepared together, whose rolls have begun."""
         self._helicopters = 0
+        self._awaited: dict[Counter, Place] = {}
+        """The hex of each mission that has been rolled for, in case its drag is still to come."""
 
     def _is_commando(self, unit: Counter) -> bool:
-        return (
-            unit.side == COMMUNIST and unit.type == SPECIAL_FORCES and "administer" in self.state.phase.does
-        )
+        able = unit.side == COMMUNIST and unit.type == SPECIAL_FORCES
+        return able and self.referee[Clock].allows(COMMUNIST, "administer")
+
+    def _destination(self, unit: Counter, mission: Mission) -> Place:
+        """Where the unit is or, if the die has come before the drag, where it is about to be put."""
+        place = self.state.origin_of(unit) or mission.base
+        later = self.referee.rest_of_phase() if place == mission.base else ()
+        drag = next((it for it in later if isinstance(it, Move) and unit.id in it.units), None)
+        return drag.to if drag and isinstance(drag.to, int) else place
 
     def read(self, event: Declaration | Roll) -> Sequence[Action] | None:
         if isinstance(event, Declaration):
@@ -99,8 +107,9 @@ class Commandos(Part):
             Raid(
                 event=event,
                 units=(unit,),
-                places=(mission.base, self.state.origin_of(unit) or mission.base),
+                places=(mission.base, self._destination(unit, mission)),
                 side=unit.side,
+                doubt=self.doubt(),
                 mission=mission,
                 helicopters=len(self.referee[Helicopters].spent) - self._helicopters,
             )
@@ -108,6 +117,8 @@ class Commandos(Part):
 
     def drag(self, event: Move, unit: Counter, start: Place, end: Place) -> Action | None:
         """With no mission declared or rolled for, the players have rather gone on to movement."""
+        if self._awaited.get(unit) == end:
+            return Action(event=event, units=(unit,), side=unit.side)
         rolls = (it for it in self.referee.rest_of_phase() if isinstance(it, Roll))
         if unit in self.missions or (self._is_commando(unit) and any(it.dice == "mission" for it in rolls)):
             return Preparation(event=event, units=(unit,), side=unit.side)
@@ -161,7 +172,9 @@ class Commandos(Part):
         """The rolls for missions that were prepared together may come in any order."""
         assert isinstance(raid.event, Roll)
         unit, roll = raid.units[0], raid.event.values[0]
-        placed = {it: (mission, self.state.hex_of(it) or 0) for it, mission in self.missions.items()}
+        ends = {it: self._destination(it, mission) for it, mission in self.missions.items()}
+        self._awaited[unit] = ends[unit]
+        placed = {it: (self.missions[it], end if isinstance(end, int) else 0) for it, end in ends.items()}
         group = placed | self.group
         flown = len(self.referee[Helicopters].spent) > self._helicopters
         ways: list[Way] = []

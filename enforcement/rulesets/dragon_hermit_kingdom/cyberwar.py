@@ -109,4 +109,5 @@ def commits_one_fresh_marker(referee: Referee, commitment: Commitment) -> str | 
     cyberwar, marker, state = referee[Cyberwar], commitment.units[0], referee.state
     if cyberwar.committed.get(marker.side, marker) is not marker:
         return f"{cyberwar.committed[marker.side].name} is already committed to this roll"
-    return cyberwar.bar(marker) if state.steps(marker) else "it is in the dead pile"
+    in_hand = state.steps(marker) or marker.side in cyberwar.unexplained
+    return cyberwar.bar(marker) if in_hand else "it is in the dead pile"

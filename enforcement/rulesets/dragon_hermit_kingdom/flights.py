@@ -68,9 +68,10 @@ class Flights(Part):
         self.astray: set[Counter] = set()
         """Left away from a base."""
         self._turn = self.state.turn
+        self._early: dict[Counter, Sortie] = {}
 
     def begin_phase(self) -> None:
-        self.sorties: dict[Counter, Sortie] = {}
+        self.sorties: dict[Counter, Sortie] = self._early
         """The latest to be dragged last."""
         if self._turn != self.state.turn:
             self._turn, self.flown = self.state.turn, set()
@@ -145,7 +146,7 @@ class Flights(Part):
     def _is_free(self, unit: Counter, start: Place) -> bool:
         if "carrier-based" in unit.tags and "sail" in self.state.phase.does:
             return True
-        stranded = unit in self.astray or self.state.mid_phase or "carrier-based" in unit.tags
+        stranded = unit in self.astray or self.state.start.has_past or "carrier-based" in unit.tags
         return stranded and not self.is_base(unit, start)
 
     def loss(self, event: Event, unit: Counter) -> Action | None:
@@ -180,8 +181,18 @@ class Flights(Part):
         idle = (unit for unit in carried if unit not in self.sorties and unit not in self.astray)
         return [unit for unit in idle if not self.is_aboard(unit) and not self.is_parked(unit)]
 
+    def _is_early_support(self, unit: Counter, sortie: Sortie) -> bool:
+        """Whether an aircraft ends a Movement Phase over a hex that may be about to be attacked."""
+        phase, hex = self.state.phase, self.state.hex_of(unit)
+        if "move" not in phase.does or not hex or sortie.done or sortie.free or hex == sortie.base:
+            return False
+        contested = self.state.enemies(phase.side) & self.chart.around(self.state.occupied[phase.side])
+        return bool(contested >> hex & 1)
+
     def review(self, ended: bool) -> Iterable[Action]:
         for unit, sortie in self.sorties.items() if ended else ():
+            if self._is_early_support(unit, sortie):
+                continue
             place = self.state.places.get(unit)
             overrun = self.is_parked(unit) and not self.is_base(unit, place)
             if place and self.state.steps(unit) and not overrun and not self.referee.has_fouled(unit):
@@ -195,6 +206,8 @@ class Flights(Part):
             )
 
     def end_phase(self) -> None:
+        self._early = {unit: it for unit, it in self.sorties.items() if self._is_early_support(unit, it)}
+        self.sorties = {unit: it for unit, it in self.sorties.items() if unit not in self._early}
         grounded = {unit for unit in self.sorties if self.is_parked(unit)}
         away = [
             it

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 from enforcement.events import Event, Move
 from enforcement.rules import Action, Rules
 from enforcement.rulesets.dragon_hermit_kingdom.flights import Flights
-from enforcement.rulesets.dragon_hermit_kingdom.part import Part
+from enforcement.rulesets.dragon_hermit_kingdom.part import Clock, Part
 from enforcement.rulesets.dragon_hermit_kingdom.terms import COMMUNIST, HELICOPTER
 from gamecore.model import Counter
 
@@ -33,7 +33,7 @@ class Helicopters(Part):
 
     def loss(self, event: Event, unit: Counter) -> Action | None:
         phase = self.state.phase
-        commandos = "administer" in phase.does and unit.side == COMMUNIST
+        commandos = unit.side == COMMUNIST and self.referee[Clock].allows(COMMUNIST, "administer")
         own = phase.side == unit.side and ("move" in phase.does or "supply" in phase.does)
         if unit.type != HELICOPTER or not (commandos or own) or not self.state.steps(unit):
             return None

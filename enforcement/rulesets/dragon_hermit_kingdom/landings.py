@@ -9,6 +9,7 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from enforcement.events import StatusChange
+from enforcement.mechanics.battle import Attack
 from enforcement.mechanics.movement import March, Movement, Unmarch
 from enforcement.rules import Action, Fault, Rules
 from enforcement.rulesets.dragon_hermit_kingdom.part import Part
@@ -35,7 +36,7 @@ class Landing(Action):
 
 class Landings(Part):
     reads = (StatusChange,)
-    watches = (March, Unmarch, Embarkation, Landing)
+    watches = (March, Unmarch, Embarkation, Landing, Attack)
 
     def __init__(self, referee: Referee) -> None:
         super().__init__(referee)
@@ -66,9 +67,16 @@ class Landings(Part):
         ]
 
     def apply(self, action: Action) -> None:
+        if isinstance(action, Attack):
+            for unit in self.forgetful(action):
+                self._land(unit)
+            return
         unit = action.units[0]
         if LAND not in unit.tags:
             return
+        if isinstance(action, March) and self.forgetful(action):
+            self._land(unit)
+            self.landed[unit] = self.state.turn - 1
         if isinstance(action, Landing):
             self._land(unit)
         elif isinstance(action, Embarkation) or (isinstance(action, March) and by_sea(action)):
@@ -79,6 +87,14 @@ class Landings(Part):
                 self.sailed.add(unit)
         if not isinstance(action, Unmarch):
             self.presumed.discard(unit)
+
+    def forgetful(self, action: Action) -> list[Counter]:
+        """The units afloat that fight or march from a hex where they could have landed."""
+        if isinstance(action, March):
+            return [action.unit] * (
+                action.unit in self.state.lifted and LAND in action.unit.tags and not by_sea(action)
+            )
+        return [unit for unit in action.units if unit in self.state.lifted and not self.bar(unit)]
 
     def _land(self, unit: Counter) -> None:
         self.state.lift(unit, False)
@@ -167,6 +183,13 @@ def is_marked_off_an_enemy_coast(referee: Referee, march: March) -> str | None:
         return None
     marked = any(isinstance(it, StatusChange) and it.unit == unit.id for it in referee.rest_of_phase())
     return None if marked else "it entered an enemy hex with no Afloat mark, which only a move by sea allows"
+
+
+@rules.add("landing.unmarked", on=(March, Attack), sections="9.3", verdict="unverifiable")
+def is_marked_ashore(referee: Referee, action: Action) -> str | None:
+    """A unit that marches or attacks from a coast with its Afloat mark still on is taken to have landed."""
+    units = referee[Landings].forgetful(action)
+    return f"the log shows no landing by {names(units)}, which is taken to be ashore" if units else None
 
 
 def _enemy_turn(referee: Referee, unit: Counter) -> bool:

@@ -9,7 +9,7 @@ from enforcement.events import Event, Move
 from enforcement.mechanics.movement import March, Movement
 from enforcement.rules import Action, Fault, Rules
 from enforcement.rulesets.dragon_hermit_kingdom.flights import LeftBehind
-from enforcement.rulesets.dragon_hermit_kingdom.part import Part
+from enforcement.rulesets.dragon_hermit_kingdom.part import Clock, Part
 from enforcement.rulesets.dragon_hermit_kingdom.reinforcements import Delivery
 from enforcement.rulesets.dragon_hermit_kingdom.terms import ASM, FOE, MISSILE, SHIP
 from enforcement.rulesets.dragon_hermit_kingdom.territory import Territory
@@ -57,6 +57,7 @@ class Missiles(Part):
         self.ashore: set[Counter] = set()
         """Anti-ship missiles that have moved by land, and so need a port to be loaded."""
         self._adrift: set[Counter] = set()
+        """Those that their ships have sailed without."""
 
     def begin_phase(self) -> None:
         self.launches: dict[Counter, Launch] = {}
@@ -71,9 +72,8 @@ class Missiles(Part):
             return bool(hex)
         if unit in self.ashore and not self.referee[Territory].held(unit.side, self.chart.ports & 1 << hex):
             return False
-        return self.is_aboard(unit) or (
-            None if self.chart.sea >> hex & 1 or self._ship_was_in(unit, hex) else False
-        )
+        left = self.chart.sea >> hex & 1 or unit in self._adrift or self._ship_was_in(unit, hex)
+        return self.is_aboard(unit) or (None if left else False)
 
     def _ship_was_in(self, unit: Counter, hex: Hex) -> bool:
         marches = self.referee[Movement].marches.items()
@@ -85,9 +85,10 @@ class Missiles(Part):
         if MISSILE not in unit.tags or isinstance(start, str) or isinstance(end, str):
             return None
         phase, earlier = self.state.phase, self.launches.get(unit)
-        if unit.type == ASM and not earlier and self._goes_with_a_ship(event, unit, end):
+        late = self._is_late_launch(event, unit, end)
+        if unit.type == ASM and not earlier and not late and self._goes_with_a_ship(event, unit, end):
             return Carriage(event=event, units=(unit,), places=(start, end), side=unit.side)
-        if phase.side == unit.side and "move" in phase.does:
+        if phase.side == unit.side and "move" in phase.does and not late:
             return None
         reacting = phase.side != unit.side and "sail" in phase.does
         return Launch(
@@ -98,6 +99,15 @@ class Missiles(Part):
             activity="" if reacting else "strike",
             armed=earlier.armed if earlier else self.is_armed(unit),
         )
+
+    def _is_late_launch(self, event: Move, unit: Counter, end: Hex) -> bool:
+        """Whether it goes to the enemy, and a strike is rolled, just after the Strike Phase was passed."""
+        if "move" not in self.state.phase.does or not self.referee[Clock].allows(unit.side, "strike"):
+            return False
+        foe = FOE[unit.side]
+        hostile = self.state.occupied[foe] | self.chart.home[foe] | self.hexes_of(self.fleet(foe))
+        alone = all(MISSILE in it.tags for it in self.referee.units_in(event))
+        return alone and bool(hostile >> end & 1) and self.next_die() == "strike"
 
     def _goes_with_a_ship(self, event: Move, unit: Counter, end: Hex) -> bool:
         """The missile may be dragged with its ship, after it or ahead of it."""
@@ -183,7 +193,8 @@ class Missiles(Part):
 
     def end_phase(self) -> None:
         self.fired = {unit: strike for unit, strike in self.fired.items() if self.state.steps(unit)}
-        self._adrift = set(self._unshipped())
+        shipped = (unit for side in FOE for unit in self.roster(side, ASM) if unit not in self.ashore)
+        self._adrift = {unit for unit in shipped if self.is_armed(unit) is None}.union(self._unshipped())
 
 
 @rules.add("missile.loading", on=Carriage, sections="16.2 10.2")

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from itertools import takewhile
 from typing import TYPE_CHECKING, Any
 
 from msgspec.structs import replace
@@ -48,13 +49,15 @@ class Marches(Part, Movement):
         return Leg(start, end, enemies & ~(1 << end) if isinstance(end, int) else enemies, 0, 0)
 
     def paces(self, unit: Counter, supplied: Supplied, penalty: Number | None = None) -> Sequence[Pace]:
-        if self.is_sailing(unit):
-            return [self.sea_pace(unit)]
+        return [self.sea_pace(unit)] if self.is_sailing(unit) else self._land_paces(unit, supplied, penalty)
+
+    def _land_paces(self, unit: Counter, supplied: Supplied, penalty: Number | None = None) -> Sequence[Pace]:
         return [super().paces(unit, supplied, penalty)[0]._replace(conditions=ALWAYS)]
 
     def leg(self, unit: Counter, start: Place, end: Place) -> Leg:
-        if self.is_sailing(unit):
-            return self.sea_leg(unit, start, end)
+        return (self.sea_leg if self.is_sailing(unit) else self._land_leg)(unit, start, end)
+
+    def _land_leg(self, unit: Counter, start: Place, end: Place) -> Leg:
         zoc = 0 if unit in self.ignores_zoc else self.state.enemy_zoc(unit.side)
         return Leg(start, end, self.state.enemies(unit.side), zoc, 0)
 
@@ -66,11 +69,26 @@ class Marches(Part, Movement):
             sailing_only = "move" not in self.state.phase.does and self.state.phase.side == unit.side
             if not march.route or (sailing_only and "sail" in self.state.phase.does):
                 march = self.as_voyage(march) or march
-        if self.state.mid_phase and "attack" in self.state.phase.does:
+        elif by_sea(march) and not march.route and len(march.legs) == 1:
+            march = self._as_landed(march) or march
+        phase = self.state.phase
+        if self.state.mid_phase and ("attack" in phase.does or (by_sea(march) and phase.side != unit.side)):
             march.doubt = MID_PHASE
+        if isinstance(box := march.places[0], str):
+            march.doubt = march.doubt or self.referee[Reinforcements].box_doubt(unit, box)
         if by_sea(march) and march.activity:
             march.activity = "move" if isinstance(march.places[0], str) else "sail"
         return march
+
+    def _as_landed(self, march: March) -> March | None:
+        """The drag read as a march, by a unit that may have landed and kept its Afloat mark."""
+        unit, leg = march.unit, march.legs[0]
+        if not is_amphibious(unit) or isinstance(leg.start, str) or self.referee[Landings].bar(unit):
+            return None
+        legs = (self._land_leg(unit, leg.start, leg.end),)
+        paces = self._land_paces(unit, Supplied.LINE)
+        route = self.route(unit, legs, paces, Supplied.LINE)
+        return replace(march, legs=legs, paces=paces, route=route) if route else None
 
     def as_voyage(self, march: March) -> March | None:
         """The same drags read as sea movement, if they can be."""
@@ -111,11 +129,17 @@ class Marches(Part, Movement):
         return search(pace.costs, starts, barriers, pace.budget, goal, haste=haste)
 
     def route(self, unit: Counter, legs: Sequence[Leg], *args: Any, **settings: Any) -> Route | None:
-        """A reinforcement that is dragged to where it may be placed has not yet moved."""
-        if legs[1:] and isinstance(box := legs[0].start, str) and isinstance(first := legs[0].end, int):
-            reinforcements = self.referee[Reinforcements]
-            if reinforcements.entries(unit, box)[0] >> first & 1 and not reinforcements.edge(unit, box):
-                legs = legs[1:]
+        """A reinforcement that is dragged to where it may be placed, or on to another such hex, has not yet
+        moved.
+        """
+        reinforcements = self.referee[Reinforcements]
+        if legs[1:] and isinstance(box := legs[0].start, str) and not reinforcements.edge(unit, box):
+            entries = reinforcements.entries(unit, box)[0]
+            placing = [*takewhile(lambda leg: isinstance(leg.end, int) and entries >> leg.end & 1, legs)]
+            if len(placing) == len(legs):
+                legs, settings["so_far"] = [legs[-1]._replace(start=box)], None
+            else:
+                legs = legs[len(placing) :]
         return super().route(unit, legs, *args, **settings)
 
 

@@ -77,7 +77,7 @@ class Overruns(Part):
         entered: dict[Place, Counter] = {}
         for unit in self._movers:
             march = self.referee[Movement].marches.get(unit)
-            stops = march.places[1:] if march and not by_sea(march) else ()
+            stops = _kept(march.places)[1:] if march and not by_sea(march) else ()
             ashore = unit not in self.state.lifted or self.referee[Landings].seems_to_land(unit)
             here = (self.state.places.get(unit),) if ashore else ()
             entered |= {hex: unit for hex in (*stops, *here) if isinstance(hex, int)}
@@ -101,6 +101,14 @@ class Overruns(Part):
     def end_phase(self) -> None:
         survivors = (unit for spared in self._survivors() for unit in spared.units)
         self._caught = {*filter(self.state.hex_of, self._caught), *survivors}
+
+
+def _kept(waypoints: tuple[Place, ...]) -> list[Place]:
+    """Without those that a drag back to an earlier one may have taken back."""
+    kept: list[Place] = []
+    for place in waypoints:
+        kept[kept.index(place) if place in kept else len(kept) :] = [place]
+    return kept
 
 
 @rules.add("move.overrun", on=Spared, sections="9.2 16.1 16.6")

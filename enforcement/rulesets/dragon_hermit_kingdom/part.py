@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from itertools import islice
+from itertools import chain, islice
 from typing import TYPE_CHECKING
 
 from enforcement.events import Event, Move, Roll, StepChange
+from enforcement.mechanics.sequence import Sequence
 from enforcement.mechanics.setup import UNFINISHED
 from enforcement.rules import Action, Procedure
 from enforcement.rulesets.dragon_hermit_kingdom.chart import chart_of
@@ -19,6 +20,13 @@ if TYPE_CHECKING:
 
 LOOKAHEAD = 60
 MID_PHASE = "the log begins part-way through this phase"
+
+
+class Clock(Sequence):
+    """What the parts need to know of this game's sequence of play."""
+
+    pending: tuple[Event, ...] = ()
+    """While an event closes a phase that was held open, that event."""
 
 
 class Part(Procedure):
@@ -87,10 +95,14 @@ class Part(Procedure):
 
     def soon(self) -> Iterator[Event]:
         """What comes before the next roll, even in a later phase, as in play by email."""
-        for event in islice(self.referee.upcoming(), LOOKAHEAD):
+        for event in chain(self.referee[Clock].pending, islice(self.referee.upcoming(), LOOKAHEAD)):
             if isinstance(event, Roll):
                 return
             yield event
+
+    def next_die(self) -> str:
+        """The die that is next rolled in this phase, if any."""
+        return next((it.dice for it in self.referee.rest_of_phase() if isinstance(it, Roll)), "")
 
     def loses_soon(self, units: list[Counter]) -> bool:
         for event in self.soon():

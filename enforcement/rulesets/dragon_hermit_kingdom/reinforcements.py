@@ -7,9 +7,9 @@ from typing import TYPE_CHECKING
 from enforcement.events import Move
 from enforcement.mechanics.movement import March, Movement
 from enforcement.mechanics.movement_rules import route_if, stuck
-from enforcement.rules import Action, Fault, Rules
+from enforcement.rules import Action, Rules
 from enforcement.rulesets.dragon_hermit_kingdom.part import Part
-from enforcement.rulesets.dragon_hermit_kingdom.terms import AIR, ASM, COMMUNIST, GUAM, NEXT_TURN, SHIP
+from enforcement.rulesets.dragon_hermit_kingdom.terms import AIR, ASM, COMMUNIST, FOE, GUAM, NEXT_TURN, SHIP
 from enforcement.rulesets.dragon_hermit_kingdom.territory import Territory
 from gamecore.hexgrid import HexSet
 from gamecore.model import Counter, Place
@@ -25,6 +25,9 @@ class Delivery(Action):
 
     counted = True
 
+    aboard: bool
+    """It comes with a ship that arrives in this phase."""
+
 
 class Postponement(Action):
     """A reinforcement goes from one box to another, or back to its own."""
@@ -33,6 +36,26 @@ class Postponement(Action):
 class Reinforcements(Part):
     watches = (Delivery, Postponement)
 
+    def __init__(self, referee: Referee) -> None:
+        super().__init__(referee)
+        self.rebuilt: dict[Counter, bool] = {}
+        """Where the log shows it, whether a unit left the dead pile or was only delayed."""
+
+    def is_rebuilt(self, unit: Counter, box: Place) -> bool:
+        """Either kind may wait in any turn box (5.1), so the box is only the last resort."""
+        return self.rebuilt.get(unit, unit.id not in self.chart.schedule or box == NEXT_TURN)
+
+    def is_returning(self, unit: Counter) -> bool:
+        """Whether a unit has been rebuilt, and waits to arrive."""
+        box = self.state.places.get(unit)
+        waiting = box == NEXT_TURN or box in self.chart.schedule.values()
+        return waiting and self.is_rebuilt(unit, str(box))
+
+    def box_doubt(self, unit: Counter, box: Place) -> str:
+        moved = box not in (NEXT_TURN, self.chart.schedule.get(unit.id, box))
+        unknown = moved and self.state.start.has_past and unit not in self.rebuilt
+        return "the log does not show whether it was delayed or rebuilt" if unknown else ""
+
     def begin_phase(self) -> None:
         self.delivered: dict[Counter, str] = {}
         """The box of each aircraft or missile that was placed in this phase."""
@@ -40,7 +63,7 @@ class Reinforcements(Part):
     def edge(self, unit: Counter, box: Place | None = None) -> str:
         """The map edge by which a unit in a box sails in, if it does."""
         box = box or self.state.origin_of(unit)
-        if not isinstance(box, str) or box == NEXT_TURN:
+        if not isinstance(box, str) or self.is_rebuilt(unit, box):
             return ""
         return next((edge for edge in ("east", "south") if f"from-{edge}" in unit.tags), "")
 
@@ -49,7 +72,7 @@ class Reinforcements(Part):
         chart, side = self.chart, unit.side
         if edge := self.edge(unit, box):
             return self.game.board.regions[f"{edge}-edge"] & chart.sea, f"at sea by the {edge} edge"
-        if box != NEXT_TURN:
+        if not self.is_rebuilt(unit, box):
             country, name = (
                 (chart.north, "North Korea") if side == COMMUNIST else (chart.south, "South Korea")
             )
@@ -69,21 +92,47 @@ class Reinforcements(Part):
         return self.referee[Territory].held(side, hexes, paths=False), what
 
     def drag(self, event: Move, unit: Counter, start: Place, end: Place) -> Action | None:
-        does = self.state.phase.does
-        adjusting = unit in self.delivered and not {"strike", "move", "attack"}.intersection(does)
-        box = (
-            self.delivered[unit]
-            if adjusting or (unit in self.delivered and end == self.delivered[unit])
-            else start
-        )
+        box = self.delivered[unit] if unit in self.delivered and self._adjusts(unit, end) else start
         if not isinstance(box, str) or box == GUAM or unit.kind != "unit":
             return None
         if isinstance(end, str) and end != GUAM:
             return Postponement(event=event, units=(unit,), places=(box, end), side=unit.side)
-        if AIR in unit.tags or (unit.type == ASM and self.edge(unit, box)):
-            activity = "move" if box == NEXT_TURN or self.edge(unit, box) else ""
-            return Delivery(event=event, units=(unit,), places=(box, end), side=unit.side, activity=activity)
-        return None
+        aboard = self._has_a_ship(event, unit)
+        if not (AIR in unit.tags or aboard or (unit.type == ASM and self.edge(unit, box))):
+            return None
+        return Delivery(
+            event=event,
+            units=(unit,),
+            places=(box, end),
+            side=unit.side,
+            activity="move" if self.is_rebuilt(unit, box) or self.edge(unit, box) else "",
+            doubt=self.box_doubt(unit, box),
+            aboard=aboard,
+        )
+
+    def _adjusts(self, unit: Counter, end: Place) -> bool:
+        """Whether a second drag replaces the placement, rather than being a flight."""
+        box = self.delivered[unit]
+        if end == box or {"strike", "move", "attack"}.isdisjoint(self.state.phase.does):
+            return True
+        misplaced = self.referee.has_fouled(unit) and self.due(unit) <= self.state.turn
+        return misplaced and isinstance(end, int) and bool(self.entries(unit, box)[0] >> end & 1)
+
+    def due(self, unit: Counter) -> int:
+        return self.referee[Movement].arrivals.get(unit.id, 0)
+
+    def _has_a_ship(self, event: Move, unit: Counter) -> bool:
+        """Whether a missile or carrier aircraft is dragged with, or onto, a ship that is arriving."""
+        if unit.type != ASM and "carrier-based" not in unit.tags:
+            return False
+        marches = self.referee[Movement].marches
+        return any(
+            isinstance(marches[ship].places[0] if ship in marches else self.state.origin_of(ship), str)
+            and (ship.id in event.units or self.state.places.get(ship) == event.to)
+            and self.due(unit) <= max(self.due(ship), self.state.turn)
+            for ship in self.roster(unit.side, SHIP)
+            if ship.faction == unit.faction
+        )
 
     def apply(self, action: Delivery | Postponement) -> None:
         unit = action.units[0]
@@ -91,6 +140,8 @@ class Reinforcements(Part):
             self.referee.withdraw(unit, Delivery)
         if isinstance(action, Delivery):
             self.delivered[unit] = str(action.places[0])
+        elif self.chart.schedule.get(unit.id) == action.places[0]:
+            self.rebuilt.setdefault(unit, False)
 
 
 @rules.add("arrival.aircraft", on=Delivery, sections="10.0 10.2 18.1 18.3", rests_on=("map",))
@@ -99,7 +150,9 @@ def arrives_on_a_base(referee: Referee, delivery: Delivery) -> str | None:
     ships.
     """
     unit, (box, end), reinforcements = delivery.units[0], delivery.places, referee[Reinforcements]
-    if (due := referee[Movement].arrivals.get(unit.id, 0)) > referee.state.turn:
+    if delivery.aboard:
+        return None  # The ship's arrival is judged.
+    if (due := reinforcements.due(unit)) > referee.state.turn:
         return f"it does not arrive until turn {due}"
     if isinstance(end, str):
         return None if "guam-based" in unit.tags else "only the US bombers are based on Guam"
@@ -107,9 +160,16 @@ def arrives_on_a_base(referee: Referee, delivery: Delivery) -> str | None:
     chart = reinforcements.chart
     if reinforcements.edge(unit, box):
         return None if (chart.sea | chart.coast) >> end & 1 else "it arrives aboard a ship"
-    flying_in = (
-        box != NEXT_TURN and "strike" in referee.state.phase.does and not chart.home[unit.side] >> end & 1
+    state = referee.state
+    troops = state.enemies(unit.side) | state.occupied[unit.side]
+    missions = (
+        ~chart.home[unit.side]
+        | state.enemies(unit.side)
+        | reinforcements.hexes_of(reinforcements.fleet(FOE[unit.side]))
+        if "strike" in state.phase.does
+        else troops * ("attack" in state.phase.does)
     )
+    flying_in = missions >> end & 1 and not reinforcements.is_rebuilt(unit, box)
     return None if hexes >> end & 1 or flying_in else f"it must arrive {what}"
 
 
@@ -118,17 +178,10 @@ def arrives_in_its_place(referee: Referee, march: March) -> str | None:
     """Land units arrive in an uncaptured city, the US fleets and marines by their map edge, and may then
     move.
     """
-    box, due = march.places[0], referee[Movement].arrivals.get(march.unit.id, 0)
+    box, due = march.places[0], referee[Reinforcements].due(march.unit)
     if not isinstance(box, str) or not stuck(march) or len(march.legs) > 1 or due > referee.state.turn:
         return None
     if route_if(referee, march, ignoring=["zoc", "enemies"]):
         return None
     where = referee[Reinforcements].entries(march.unit, box)[1]
     return f"it must arrive {where}, and no such hex is within its move"
-
-
-@rules.add("arrival.box", on=Postponement, sections="10.0", verdict="irregular")
-def waits_in_a_turn_box(referee: Referee, action: Postponement) -> Fault | None:
-    """A delayed reinforcement keeps its place of arrival, so it stays out of the box for rebuilt units."""
-    moved = (action.places[0] == NEXT_TURN) != (action.places[1] == NEXT_TURN)
-    return Fault("it changed boxes, and will be judged by the one that it leaves from") if moved else None

@@ -12,13 +12,13 @@ from enforcement.rules import Action, Fault, Rules
 from enforcement.rulesets.dragon_hermit_kingdom.commandos import Commandos
 from enforcement.rulesets.dragon_hermit_kingdom.cyberwar import Cyberwar
 from enforcement.rulesets.dragon_hermit_kingdom.part import Part
+from enforcement.rulesets.dragon_hermit_kingdom.reinforcements import Reinforcements
 from enforcement.rulesets.dragon_hermit_kingdom.supply import Lines
 from enforcement.rulesets.dragon_hermit_kingdom.terms import (
     ARTILLERY,
     COMMUNIST,
     CYBERWAR,
     FREE_WORLD,
-    NEXT_TURN,
     SPECIAL_FORCES,
 )
 from gamecore.model import Counter
@@ -71,7 +71,11 @@ class Replacements(Part):
         )
 
     def loss(self, event: Event, unit: Counter) -> Action | None:
-        if unit in self.before or not self.state.steps(unit) or self.state.places.get(unit) == NEXT_TURN:
+        if (
+            unit in self.before
+            or not self.state.steps(unit)
+            or self.referee[Reinforcements].is_returning(unit)
+        ):
             return Adjustment(event=event, units=(unit,), side=unit.side)
         return None
 
@@ -85,6 +89,7 @@ class Replacements(Part):
                 self.referee[Cyberwar].restore(unit)
             elif action.revived:
                 self.referee[Movement].arrivals[unit.id] = self.state.turn + 1
+                self.referee[Reinforcements].rebuilt[unit] = True
         elif self.state.steps(unit) == self.before.get(unit):
             self.referee.withdraw(unit, Rebuilding)
 

@@ -1,21 +1,158 @@
 """The sequence of play (5.1), whose many short phases players pass in a few clicks."""
 
-from itertools import dropwhile, takewhile
+from __future__ import annotations
 
-from enforcement.events import PhaseChange
-from enforcement.mechanics.sequence import Sequence
-from enforcement.rules import Action
+from collections.abc import Iterator
+from itertools import dropwhile, takewhile
+from typing import TYPE_CHECKING
+
+from enforcement.events import Declaration, Event, Move, PhaseChange, Roll
+from enforcement.mechanics.movement import Movement
+from enforcement.mechanics.sequence import Overdue
+from enforcement.rules import Action, Rules
+from enforcement.rulesets.dragon_hermit_kingdom.chart import chart_of
+from enforcement.rulesets.dragon_hermit_kingdom.naval_combat import NavalCombat
+from enforcement.rulesets.dragon_hermit_kingdom.part import Clock
+from enforcement.rulesets.dragon_hermit_kingdom.setup import area
+from enforcement.rulesets.dragon_hermit_kingdom.terms import FOE, MISSILE
+from enforcement.rulesets.dragon_hermit_kingdom.territory import by_sea
+from gamecore.model import Counter
+
+if TYPE_CHECKING:
+    from enforcement.referee import Referee
 
 SHORT_LEAP = 2
 
+rules = Rules()
 
-class Phases(Sequence):
+
+class Premature(Action):
+    """The tracker left a phase in which the opponent had yet to act."""
+
+
+class Phases(Clock):
+    def __init__(self, referee: Referee) -> None:
+        super().__init__(referee)
+        self._held_until: int | None = None
+        """The last step that belongs to a phase which the tracker has left."""
+
+    def follow(self, event: PhaseChange) -> None:
+        if self._held_until is None and event.moment > self.tracker == self.state.moment:
+            setting_up = "setup" in self.state.phase.does
+            self._held_until = max(self._placements() if setting_up else self._reactions(event), default=None)
+            if self._held_until is not None:
+                self.referee.report(Premature(event=event, side=event.actor))
+        if self._held_until is not None and event.step < self._held_until:
+            self.tracker = event.moment
+        else:
+            self._held_until = None
+            super().follow(event)
+
+    def _unplaced(self) -> list[Counter]:
+        boxes, schedule = self.game.spec.boxes, chart_of(self.game).schedule
+        boxed = (
+            unit
+            for unit, at in self.state.places.items()
+            if isinstance(at, str) and boxes[at].kind == "waiting"
+        )
+        return [unit for unit in boxed if unit.kind == "unit" and unit.id not in schedule]
+
+    def _placements(self) -> Iterator[int]:
+        """The steps at which a side that has not finished its set-up goes on with it."""
+        sides, begun = {unit.side for unit in self._unplaced()}, False
+        for event in self.referee.upcoming():
+            units = self.referee.units_in(event)
+            if isinstance(event, Roll) or (begun and isinstance(event, PhaseChange)):
+                return
+            if units:
+                begun = begun or not any(map(self.state.hex_of, units))
+                if not begun or any(unit.side not in sides for unit in units):
+                    return
+                yield event.step
+
+    def _reactions(self, click: PhaseChange) -> Iterator[int]:
+        """The steps of the submarine, missile and naval combat rolls that answer this phase's voyages."""
+        state, side, moment = self.state, self.state.phase.side, click.moment
+        voyages = [march for march in self.referee[Movement].marches.values() if by_sea(march)]
+        dice = {"submarine", *(FOE if self.referee[NavalCombat].meetings else ())}
+        for event in self.referee.upcoming() if voyages else ():
+            units = self.referee.units_in(event)
+            if isinstance(event, PhaseChange):
+                moment = event.moment
+                dice.discard("strike")
+            elif isinstance(event, Roll):
+                if event.dice not in dice:
+                    return
+                yield event.step
+            elif not state.lifted.issuperset(units):
+                return
+            elif isinstance(event, Move) and units and not state.is_grave(event.to):
+                phase, at_ship = self.phase_at(moment), any(event.to == it.places[-1] for it in voyages)
+                if units[0].side == side:
+                    if "sail" in phase.does:
+                        return
+                elif MISSILE in units[0].tags and at_ship and phase.side == side:
+                    dice.add("strike")
+                else:
+                    return
+
+    def catch_up(self, action: Action) -> Action | None:
+        """Leaving a phase that was held open, or the set-up, changes how the event reads."""
+        event = action.event
+        if self._held_until is not None:
+            if event.step <= self._held_until:
+                return None
+            self._held_until, found = None, Action(event=event)
+            self.pending = (event,)
+            self._advance(self.tracker)
+            self.pending = ()
+        elif "setup" in self.state.phase.does and self._opens_play(event):
+            found = Overdue(event=event, side=action.side, shown=self.state.phase)
+            self._advance(self.state.moment + 1)
+        else:
+            return super().catch_up(action)
+        actions = self.referee.read(event)
+        return (super().catch_up(actions[0]) if actions else None) or found
+
+    def _opens_play(self, event: Event) -> bool:
+        """Whether, with every unit placed, one declares or leaves its area, and a roll follows."""
+        units, chart = self.referee.units_in(event), chart_of(self.game)
+        leaves = isinstance(event, Move) and any(
+            isinstance(event.to, int) and not area(chart, unit)[0] >> event.to & 1 for unit in units
+        )
+        return (
+            (leaves or isinstance(event, Declaration))
+            and not self._unplaced()
+            and any(isinstance(it, Roll) for it in self.referee.rest_of_phase())
+        )
+
     def chance_for(self, action: Action) -> int | None:
         """An action shows that play is several phases on only if the tracker next goes that far."""
         moment = super().chance_for(action)
-        if moment is None or moment - self.state.moment <= SHORT_LEAP:
+        if moment is None or self._battles_go_on(action):
+            return None
+        if moment - self.state.moment <= SHORT_LEAP:
             return moment
         later = dropwhile(lambda event: not isinstance(event, PhaseChange), self.referee.upcoming())
         clicks = takewhile(lambda event: isinstance(event, PhaseChange), later)
         reached = max((click.moment for click in clicks if isinstance(click, PhaseChange)), default=moment)
         return moment if reached >= moment else None
+
+    def _battles_go_on(self, action: Action) -> bool:
+        phase = self.state.phase
+        if "attack" not in phase.does or action.side != phase.side:
+            return False
+        later = (it for it in self.referee.rest_of_phase() if isinstance(it, Declaration))
+        attack = next((it for it in later if it.command == "attacker"), None)
+        return bool(attack and any(unit.side == phase.side for unit in self.referee.units_in(attack)))
+
+    def shows_movement(self, unit: Counter, action: Action) -> bool:
+        """After a battle, aircraft go home and ships have their second move."""
+        after_battle = action.activity == "attack" and unit in self.state.lifted
+        return super().shows_movement(unit, action) and not after_battle
+
+
+@rules.add("sequence.early", on=Premature, sections="5.1", verdict="irregular")
+def waits_for_the_opponent(referee: Referee, action: Premature) -> str:
+    """A set-up, or an answer to a move by sea, that comes just after its phase is judged in that phase."""
+    return "the tracker was moved on before both sides had finished the phase"

@@ -10,6 +10,7 @@ from enforcement.events import Declaration, Roll
 from enforcement.mechanics.combat import Combat
 from enforcement.mechanics.movement import Movement
 from enforcement.rules import Action, Fault, Rules
+from enforcement.rulesets.dragon_hermit_kingdom.air_combat import AirCombat
 from enforcement.rulesets.dragon_hermit_kingdom.chart import Site
 from enforcement.rulesets.dragon_hermit_kingdom.cyberwar import Cyberwar
 from enforcement.rulesets.dragon_hermit_kingdom.debts import Debt, Debts, Default, Way
@@ -74,7 +75,13 @@ class Strike(Action):
 
 
 class Blind(Action):
-    """A strike roll with no striker."""
+    """A roll for a strike that cannot be checked."""
+
+    why: str
+
+
+class WrongDie(Action):
+    """Strike roll pressed for a battle, or Combat roll for a strike."""
 
 
 class Damage(Default):
@@ -98,21 +105,32 @@ class Strikes(Part):
         self._aims: dict[Counter, str] = {}
         self._companions: list[Shot] = []
         """The shots of a group whose rolls have begun."""
+        self._edges: list[int] = []
+        """What cyberwar gave that group's earlier dice."""
 
     def read(self, event: Declaration | Roll) -> Sequence[Action] | None:
         if isinstance(event, Declaration):
             units = tuple(self.referee.units_in(event)) if event.command == "bomb" else ()
             return [Aiming(event=event, units=units, choice=event.choice)] if units else None
+        phase = self.state.phase
+        if event.dice == "combat" and "strike" in phase.does and not self._is_battle():
+            if isinstance(next(self.referee.rest_of_phase(), None), Roll):
+                return [WrongDie(event=event, side=phase.side)]
+            return [Blind(event=event, side=phase.side, why="the combat die was rolled in a Strike Phase")]
         if event.dice != "strike":
             return None
+        if "attack" in phase.does and self._is_battle():
+            return [WrongDie(event=event, side=phase.side)]
         if not (strikers := self._strikers()):
-            return [Blind(event=event, side=self.state.phase.side)]
-        striker, phase = strikers[-1], self.state.phase
+            return [
+                Blind(event=event, side=phase.side, why="a strike was rolled, but the log shows no striker")
+            ]
+        striker = strikers[-1]
         targets = self._targets(striker.side)
         reacting = MISSILE in striker.tags and phase.side != striker.side and "sail" in phase.does
         shots = self._shots(striker, targets)
         others = [shot for other in strikers[:-1] for shot in self._shots(other, targets)]
-        if others or self._companions:
+        if others or self._companions or self._are_stale(targets, striker):
             shots = shots or self._shots(striker, [])
         return [
             Strike(
@@ -130,14 +148,32 @@ class Strikes(Part):
             )
         ]
 
+    def _named(self) -> list[Counter]:
+        return [unit for unit, role in self.referee[Combat].declared.items() if role.command == "attacker"]
+
+    def _is_battle(self) -> bool:
+        return any(LAND in unit.tags and unit.type != ARTILLERY for unit in self._named())
+
+    def _are_stale(self, targets: list[Counter], striker: Counter) -> bool:
+        """Whether the targets were declared for an earlier flight, which came to no roll."""
+        sorties, declared = self.referee[Flights].sorties, self.referee[Combat].declared
+        last = max((declared[unit].step for unit in targets), default=None)
+        if last is None or striker not in sorties or last > sorties[striker].latest.event.step:
+            return False
+        return any(fight.hex in map(self.state.hex_of, targets) for fight in self.referee[AirCombat].fought)
+
     def _strikers(self) -> list[Counter]:
         """Those declared, or else those out on a mission; the likeliest last."""
         flights, phase = self.referee[Flights], self.state.phase
-        named = [unit for unit, role in self.referee[Combat].declared.items() if role.command == "attacker"]
-        if declared := [*dict.fromkeys([*named, *self._aims])]:
-            return declared
-        aloft = flights.aloft(phase.side) if phase.side else []
         launches = self.referee[Missiles].launches
+        declared = [
+            unit
+            for unit in dict.fromkeys([*self._named(), *self._aims])
+            if self.state.steps(unit) or unit in launches
+        ]
+        if ready := [unit for unit in declared if not flights.is_spent(unit)]:
+            return ready
+        aloft = flights.aloft(phase.side) if phase.side else []
         fresh = [
             unit
             for unit in aloft
@@ -145,6 +181,8 @@ class Strikes(Part):
         ]
         steps = {unit: flights.sorties[unit].latest.event.step for unit in fresh}
         steps |= {unit: launch.event.step for unit, launch in launches.items()}
+        if declared and not steps:
+            return declared
         idle = [unit for unit in aloft if flights.sorties[unit].homing or not flights.sorties[unit].engaged]
         strikers, aimed = (
             sorted(steps, key=steps.__getitem__) or idle[-1:],
@@ -152,6 +190,9 @@ class Strikes(Part):
         )
         if any(self.reach(unit) & aimed for unit in strikers):
             return strikers
+        expended = (it for it in self.roster(phase.side, MISSILE) if self.reach(it) & aimed)
+        if missiles := [it for it in expended if it not in self.guns and self.loses_soon([it])]:
+            return missiles
         guns = [
             it for it in self.roster(phase.side, ARTILLERY) if it not in self.guns and self.reach(it) & aimed
         ]
@@ -174,6 +215,8 @@ class Strikes(Part):
 
     def _shots(self, striker: Counter, targets: list[Counter]) -> list[Shot]:
         reach, foe, kind = self.reach(striker), FOE[striker.side], self._aims.get(striker)
+        if AIR in striker.tags and striker not in self.referee[Flights].sorties:
+            reach = self.game.grid.everywhere  # It was declared on its base, and has no range limit.
         units = [] if kind else [*self.within(reach, foe, LAND), *self.within(reach, foe, SHIP)]
         shots = [
             Shot(striker, int(self.state.places[it]), it) for it in units if it in targets or not targets
@@ -227,16 +270,15 @@ class Strikes(Part):
             anyone = [
                 unit for side in FOE for word in (LAND, SHIP, MISSILE) for unit in self.roster(side, word)
             ]
-            self.referee[Debts].owe(
-                Debt(Damage, action, "a strike was rolled, but the log shows no striker", None, anyone)
-            )
+            self.referee[Debts].owe(Debt(Damage, action, action.why, None, anyone))
             self.referee[Combat].declared.clear()
             self.referee[Cyberwar].spend(action.side or next(iter(FOE)))
             self.hits = dict.fromkeys(self.chart.sites, False) | self.hits
 
     def _resolve(self, strike: Strike) -> None:
         assert isinstance(strike.event, Roll)
-        debts, edges = self.referee[Debts], self.referee[Cyberwar].spend(strike.side)
+        debts, shared = self.referee[Debts], self._edges if self._companions else []
+        self._edges = edges = [*dict.fromkeys([*self.referee[Cyberwar].spend(strike.side), *shared])]
         shots = [
             shot for shot in (*strike.shots, *strike.others) if not shot.unit or self.state.steps(shot.unit)
         ]
@@ -281,6 +323,12 @@ class Strikes(Part):
         self._companions = [*dict.fromkeys([*strike.shots, *strike.others])] if waiting else []
         for unit in strike.opponents:
             declared.pop(unit, None)
+
+
+@rules.add("dice.wrong", on=WrongDie, sections="11.0 13.1", verdict="irregular")
+def rolls_the_right_die(referee: Referee, action: WrongDie) -> str:
+    """A battle is rolled for with the combat die, and a strike with the strike die."""
+    return "the wrong die was rolled, and it is not counted"
 
 
 @rules.add("strike.able", on=Strike, sections="13.1 13.0 13.4 16.5")

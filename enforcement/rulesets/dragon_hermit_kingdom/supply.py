@@ -9,6 +9,7 @@ from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING
 
 from enforcement.events import Declaration, Roll
+from enforcement.mechanics.stray import Slips
 from enforcement.mechanics.supply import Supplied, Supply
 from enforcement.rules import Action, Fault, Rules
 from enforcement.rulesets.dragon_hermit_kingdom.assault import AirAssaults
@@ -67,6 +68,8 @@ class Lines(Part, Supply):
         self.marks = dict.fromkeys(marked, Supplied.NO)
         """The units that are or may be out of supply."""
         self._unseen = self.state.start.has_past
+        self._early: list[Counter] = []
+        """Those that lost a step for no reason in the phase before, perhaps ahead of the tracker."""
 
     def status(self, unit: Counter) -> Supplied:
         if (
@@ -116,12 +119,14 @@ class Lines(Part, Supply):
             self.marks |= dict.fromkeys(cut_off ^ self.marks.keys(), Supplied.PERHAPS)
         if "supply" in phase.does:
             self.found = self.cut_off(phase.side)
+            self.spared = sum(unit.type == HELICOPTER and unit.side == phase.side for unit in self._early)
             for unit in filter(self.marks.__contains__, self.found):
                 cause = Action(
                     event=self.referee.event, units=(unit,), places=(self.state.places[unit],), side=unit.side
                 )
-                debt = Debt(Attrition, cause, "it is still out of supply", self._ways(unit), [unit])
+                debt = Debt(Attrition, cause, "it is still out of supply", [], [unit])
                 self._debts[unit] = self.referee[Debts].owe(debt)
+            self._assess()
 
     def _relieved(self) -> dict[Counter, bool]:
         """The units that had, or may have had, air supply; and whether that is certain."""
@@ -129,9 +134,9 @@ class Lines(Part, Supply):
         unnamed = [unit for unit in self.found if unit not in self.airlifts] if spare > 0 else []
         return dict.fromkeys(self.airlifts, True) | dict.fromkeys(unnamed, spare >= len(unnamed))
 
-    def _ways(self, unit: Counter, relieved: bool | None = None) -> list[Way]:
+    def _ways(self, unit: Counter, relieved: bool | None) -> list[Way]:
         certain = self.marks[unit] is self.found[unit] is Supplied.NO and relieved is None
-        return [{}] if relieved else [{unit: 1}] if certain else [{}, {unit: 1}]
+        return [{}] if relieved or unit in self._early else [{unit: 1}] if certain else [{}, {unit: 1}]
 
     def read(self, event: Declaration | Roll) -> Sequence[Action] | None:
         if isinstance(event, Declaration):
@@ -152,6 +157,9 @@ class Lines(Part, Supply):
             self.airlifts[action.units[0]] = action
         elif isinstance(action, AirliftRoll):
             self.spared += action.spared
+        self._assess()
+
+    def _assess(self) -> None:
         relieved = self._relieved()
         for unit, debt in self._debts.items():
             debt.ways = self._ways(unit, relieved.get(unit))
@@ -170,7 +178,8 @@ class Lines(Part, Supply):
             )
 
     def end_phase(self) -> None:
-        phase = self.state.phase
+        phase, slips = self.state.phase, self.referee[Slips].before
+        self._early = [unit for unit, (_, steps) in slips.items() if self.state.steps(unit) < steps]
         if "supply" in phase.does:
             self.marks = {
                 unit: mark for unit, mark in self.marks.items() if unit.side != phase.side

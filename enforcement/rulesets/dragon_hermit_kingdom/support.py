@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from itertools import product
+from itertools import product, takewhile
 from typing import TYPE_CHECKING, NamedTuple
 
-from enforcement.events import Declaration
+from enforcement.events import Declaration, Roll, StatusChange
 from enforcement.mechanics.battle import Attack, Shift, Unclear
 from enforcement.mechanics.movement import March
 from enforcement.rules import Action, Rules
@@ -127,6 +127,11 @@ class Support(Part):
             for unit in units[: 2 * MOST_AIRCRAFT]
             if AIR in unit.tags
         ]
+        choices += [
+            [(0, 0), (1, 0), *[(0, plus(unit))] * (unit.type == HELICOPTER)]
+            for unit in self._undeclared(attack, side)[: max(0, MOST_AIRCRAFT - len(choices))]
+            if unit not in units
+        ]
         sums = dict.fromkeys(
             (sum(it[0] for it in way), sum(it[1] for it in way)) for way in product(*choices)
         )
@@ -135,6 +140,19 @@ class Support(Part):
             for naval in guns
             for columns, factors in sums
         ]
+
+    def _undeclared(self, attack: Attack, side: str) -> list[Counter]:
+        """Aircraft that may be meant as support: put on the attackers, or only marked Flown."""
+        flights, statuses = self.referee[Flights], self.state.statuses
+        later = takewhile(lambda event: not isinstance(event, Roll), self.referee.rest_of_phase())
+        marked = {it.unit for it in later if isinstance(it, StatusChange) and it.status == "flown" and it.on}
+        idle = (
+            unit
+            for unit in self.roster(side, AIR)
+            if (unit.id in marked or "flown" in statuses.get(unit, ())) and unit not in flights.sorties
+        )
+        beside = (unit for front in attack.fronts for unit in flights.aloft(side, front))
+        return [unit for unit in (*beside, *idle) if can_support(unit) and not flights.is_spent(unit)]
 
     def apply(self, action: Offer | SupportedAttack | Unclear) -> None:
         if isinstance(action, Offer):

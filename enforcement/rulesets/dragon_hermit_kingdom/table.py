@@ -11,7 +11,7 @@ from msgspec.structs import replace
 from enforcement.events import Move, StepChange
 from enforcement.mechanics.combat import Combat
 from enforcement.mechanics.movement import Movement
-from enforcement.mechanics.stray import Strays
+from enforcement.mechanics.stray import Slips, Strays
 from enforcement.rules import Action, Procedure
 from enforcement.rulesets.dragon_hermit_kingdom.debts import Debts
 from enforcement.rulesets.dragon_hermit_kingdom.part import Part
@@ -45,6 +45,8 @@ class Table(Procedure):
     def read(self, event: Move | StepChange) -> Sequence[Action] | None:
         if "setup" in self.state.phase.does or (isinstance(event, Move) and event.to is None):
             return None
+        if mended := self.referee[Slips].read(event):
+            return mended
         ids = event.units if isinstance(event, Move) else (event.unit,)
         counters = [self.game.counters[id] for id in ids]
         actions, combat = list[Action](), self.referee[Combat]

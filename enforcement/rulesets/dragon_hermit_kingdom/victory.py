@@ -10,9 +10,20 @@ from enforcement.mechanics.victory import Victory
 from enforcement.rules import Action, Rules
 from enforcement.rulesets.dragon_hermit_kingdom.chart import FACTORY, Site
 from enforcement.rulesets.dragon_hermit_kingdom.commandos import Commandos
+from enforcement.rulesets.dragon_hermit_kingdom.overruns import Overruns
 from enforcement.rulesets.dragon_hermit_kingdom.part import Part
+from enforcement.rulesets.dragon_hermit_kingdom.reinforcements import Reinforcements
 from enforcement.rulesets.dragon_hermit_kingdom.strikes import Strikes
-from enforcement.rulesets.dragon_hermit_kingdom.terms import COMMUNIST, FOE, FREE_WORLD, LAND, NEXT_TURN, SHIP
+from enforcement.rulesets.dragon_hermit_kingdom.terms import (
+    AIR,
+    COMMUNIST,
+    FOE,
+    FREE_WORLD,
+    LAND,
+    MISSILE,
+    SAM,
+    SHIP,
+)
 from enforcement.wording import plural, side_name
 
 if TYPE_CHECKING:
@@ -57,17 +68,18 @@ class Points(Part, Victory):
             self.declare(FOE[action.side], f"the {side_name(self.game, action.side)} side resigned")
 
     def prizes(self, side: str) -> dict[Site, bool]:
-        """The sites that a side may score, and whether that is certain. A ship offshore may count as
-        occupying one.
+        """The sites that a side may score, and whether that is certain. Any unit on the ground occupies one,
+        and a ship offshore may.
         """
+        others = (unit for word in (AIR, MISSILE, SAM) for unit in self.roster(side, word))
+        grounded = self.hexes_of([*filter(self.referee[Overruns].is_exposed, others)])
+        occupied = self.state.occupied[side] | grounded & ~self.state.enemies(side)
         hits, offshore = self.referee[Strikes].hits, self.hexes_of(self.fleet(side))
         return {
-            site: bool(self.state.occupied[side] >> site.hex & 1 or hits.get(site))
+            site: bool(occupied >> site.hex & 1 or hits.get(site))
             for site in self.chart.sites
             if site.owner != side
-            if (self.state.occupied[side] | offshore) >> site.hex & 1
-            or site in hits
-            or self.state.start.has_past
+            if (occupied | offshore) >> site.hex & 1 or site in hits or self.state.start.has_past
         }
 
     def _kills(self, side: str) -> int:
@@ -76,7 +88,7 @@ class Points(Part, Victory):
             int(rows[self.game.spec.factions[unit.faction].name.lower()][column])
             for column, word in enumerate((LAND, SHIP))
             for unit in self.roster(FOE[side], word)
-            if not self.state.steps(unit) or self.state.places.get(unit) == NEXT_TURN
+            if not self.state.steps(unit) or self.referee[Reinforcements].is_returning(unit)
         )
 
     def score(self, side: str) -> tuple[int, int]:
