@@ -11,7 +11,6 @@ from collections.abc import Collection
 from os import PathLike
 
 from gamecore.amounts import Number, number
-from gamecore.checks import check_settings, check_stacks, check_tables
 from gamecore.combat_table import typed_headings
 from gamecore.errors import InputError
 from gamecore.faults import DataFault, Faults, FaultyGame, Spot
@@ -23,6 +22,8 @@ from gamecore.model import Board, Counter, Game, Placement, Scenario, Section, T
 from gamecore.origin import STAND_IN
 from gamecore.schema import FORMAT
 from gamecore.settings import Settings
+from gamecore.settings_checks import check_settings
+from gamecore.sheet_checks import check_stacks, check_tables
 from gamecore.sheets import Row, Sheet
 from gamecore.stacking import Stacking
 

@@ -12,7 +12,8 @@ from enforcement.chains.minutes import Minutes
 from enforcement.dice.patterns import Pattern
 from enforcement.events import Transcript
 from enforcement.findings import ChainFile
-from enforcement.readers.vassal_log import NotOurs, read_log, read_logs
+from enforcement.readers.log_identity import NotOurs
+from enforcement.readers.vassal_log import read_log, read_logs
 from gamecore.errors import InputError
 from gamecore.foreign import is_bound
 from gamecore.model import Game

@@ -11,7 +11,7 @@ def is_foreign(log: str | PathLike[str], game: Game) -> bool:
     """Whether a VASSAL log is to be read through the game's binding. An imported game can be built too."""
     if not is_bound(game):
         return False
-    from enforcement.readers.vassal_log import identify
+    from enforcement.readers.log_identity import identify
 
     try:
         identify(log)

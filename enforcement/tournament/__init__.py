@@ -16,7 +16,7 @@ from enforcement.chains.entries import Entry, find_entries
 from enforcement.events import Transcript
 from enforcement.findings import Audit
 from enforcement.policy import Policy
-from enforcement.readers.vassal_log import identify
+from enforcement.readers.log_identity import identify
 from enforcement.reports.formats import write_audit
 from enforcement.tournament.grouping import Sketch, group, sketch
 from enforcement.tournament.index import GAMES, earlier_reports, write_index

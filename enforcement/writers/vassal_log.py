@@ -20,7 +20,7 @@ def write_log(transcript: Transcript) -> bytes:
 
     Raises ValueError for a Remark or a Correction, which are not things that a player does.
     """
-    writer, played = _Writer(transcript), transcript.events
+    writer, played = LogWriter(transcript), transcript.events
     pending = 0
     for event in played if transcript.position.mid_phase else ():
         if event.step or not isinstance(event, events.Declaration) or event.command not in DECLARED_ROLES:
@@ -40,7 +40,7 @@ def _chat(text: str) -> str:
     return f"CHAT* {text}"
 
 
-class _Writer:
+class LogWriter:
     def __init__(self, transcript: Transcript) -> None:
         game, position = transcript.game, transcript.position
         self.game, self.sides, self.pieces = game, protocol.side_names(game), Pieces(game, Layout(game))

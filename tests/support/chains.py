@@ -2,7 +2,7 @@
 
 from itertools import pairwise
 
-from enforcement.writers.vassal_log import _Writer
+from enforcement.writers.vassal_log import LogWriter
 from gamecore.vassal.commands import Player
 from gamecore.vassal.container import Metadata, SavedGame, write_saved_game
 from gamecore.vassal.logfile import read_steps, write_steps
@@ -10,7 +10,7 @@ from gamecore.vassal.logfile import read_steps, write_steps
 
 def emailed(transcript, cuts, players=("Ann", "Bob")):
     """The bytes of the logs that two players would have exchanged. `cuts` are counts of events."""
-    writer, events, logs = _Writer(transcript), transcript.events, []
+    writer, events, logs = LogWriter(transcript), transcript.events, []
     sides = zip(writer.sides.items(), players, strict=False)
     seats = [Player(f"player-{id}", player, side).text() for (id, side), player in sides]
     for start, end in pairwise([0, *cuts, len(events)]):

@@ -19,7 +19,8 @@ from enforcement.events import (
     Transcript,
     ValueChange,
 )
-from enforcement.readers.vassal_log import identify, read_log
+from enforcement.readers.log_identity import identify
+from enforcement.readers.vassal_log import read_log
 from enforcement.writers.vassal_log import write_log
 from gamecore.errors import InputError
 from gamecore.loader import load_game

@@ -1,7 +1,6 @@
-"""Checks that the parts of a game agree with one another."""
+"""Checks that the settings of game.toml and art.toml agree with one another and with the sheets."""
 
 import re
-from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator
 from math import dist
 
@@ -9,16 +8,12 @@ import msgspec
 
 from gamecore.amounts import PROHIBITED, amount_for, number
 from gamecore.artspec import COLOUR, FIELD
-from gamecore.combat_table import result, threshold
-from gamecore.faults import Faults, Spot
 from gamecore.game_pictures import picture_fault
 from gamecore.hexgrid import LINE_SPACING
-from gamecore.model import Counter, Game, Scenario, Table, turn_numbers
+from gamecore.model import Game, turn_numbers
 from gamecore.origin import parse_origin
-from gamecore.schema import FORMAT, Amounts, CombatRules, Sourced
+from gamecore.schema import FORMAT, Amounts, Sourced
 from gamecore.settings import Keys, Settings
-from gamecore.sheets import Sheet
-from gamecore.stacking import Stacking
 
 _ID = re.compile(r"[a-z0-9][a-z0-9_-]*")
 _DECLARATIONS = (
@@ -295,55 +290,3 @@ def _sourced(value: object, keys: Keys) -> Iterator[tuple[Keys, Sourced]]:
         for key, item in value.items():
             if isinstance(item, (dict, msgspec.Struct)):
                 yield from _sourced(item, (*keys, key))
-
-
-def check_tables(game: Game, settings: Settings, sheets: dict[str, Sheet]) -> None:
-    if combat := game.spec.rules.combat:
-        for id in (combat.table, *combat.other_tables):
-            if id in sheets and sheets[id].rows:
-                _check_combat_table(game, combat, sheets[id], game.tables[id], settings.faults)
-
-
-def _check_combat_table(game: Game, combat: CombatRules, sheet: Sheet, table: Table, faults: Faults) -> None:
-    top = sheet.top
-    try:
-        thresholds = [threshold(heading, combat.method) for heading in table.columns]
-        if not thresholds or thresholds != sorted(set(thresholds)):
-            faults.add(top, "the columns are out of order; they must rise from left to right")
-    except ValueError as error:
-        faults.add(top, f"a column heading of this {combat.method} table is wrong: {error}")
-    if dice := game.spec.dice.get(combat.dice):
-        rolls = {roll.lstrip("+") for roll in table.rows}
-        for total in range(dice.count * dice.lowest, dice.count * (dice.lowest + dice.faces - 1) + 1):
-            if str(total) not in rolls:
-                faults.add(top, f"the table has a hole: no row for a roll of {total}; add it")
-    for row, (roll, cells) in zip(sheet.rows.values(), table.rows.items(), strict=True):
-        if not re.fullmatch(r"[-+]?[0-9]{1,4}", roll):
-            faults.add(row.spot, f"{roll!r} is not a roll; give each total a row of its own")
-        for cell in cells:
-            if cell and result(cell, combat) is None:
-                faults.unknown(row.spot, "result", cell, [*combat.results, "1/2", "-"])
-
-
-def check_stacks(
-    game: Game, stacking: Stacking, scenario: Scenario, spots: dict[str, Spot], faults: Faults
-) -> None:
-    stacks: dict[int, list[Counter]] = defaultdict(list)
-    for placement in scenario.placements:
-        unit, hex = game.counters[placement.counter], placement.place
-        if unit.kind != "unit" or isinstance(hex, str):
-            continue
-        name, terrain = game.grid.names[hex], game.board.terrain[hex]
-        if (
-            terrain in game.spec.terrain
-            and amount_for(game.spec.terrain[terrain].cost, unit.words) == PROHIBITED
-        ):
-            faults.add(
-                spots[unit.id], f"{unit.id} is set up in {name}, which is {terrain}; choose another hex"
-            )
-        if placement.arrives:
-            continue
-        stacks[hex].append(unit)
-        if problem := stacking.problem(stacks[hex]):
-            faults.add(spots[unit.id], f"{name} is overstacked: it holds {problem}; move {unit.id} elsewhere")
-            stacks[hex].pop()
