@@ -1,5 +1,6 @@
 """The command line: finds the commands, and turns errors into messages and exit statuses."""
 
+import atexit
 import gc
 import io
 import os
@@ -68,6 +69,7 @@ def main() -> None:
     """
     # An audit keeps most of what it makes, so frequent collections would only cost time.
     gc.set_threshold(200_000)
+    atexit.register(gc.freeze)
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="replace")
