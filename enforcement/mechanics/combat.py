@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
 from itertools import islice
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, ClassVar
 
 from enforcement.events import Declaration, Event, Move, PhaseChange, Roll, StepChange
 from enforcement.mechanics.battle import Aftermath, Attack, Battle, Toll, Unclear
@@ -40,7 +40,7 @@ class Combat(Procedure):
     """A ruleset overrides `attack` to mark remote attackers and follow-ups, or to change the activity."""
 
     reads = (Declaration, Roll, Move, StepChange)
-    watches = (Declaring, Attack, Unclear, SurplusRoll, Toll)
+    watches: ClassVar[tuple[type[Action], ...]] = (Declaring, Attack, Unclear, SurplusRoll, Toll)
 
     def __init__(self, referee: Referee) -> None:
         super().__init__(referee)
@@ -60,7 +60,9 @@ class Combat(Procedure):
             return [self._rolled(event)] if event.dice == self.rules.dice else None
         just_fought = self.history and self.referee.actions == self._latest_at
         fighting = self.battles or self.declared or self.state.mid_phase or just_fought
-        if isinstance(event, Move) and (event.to is None or not (fighting or self.state.is_grave(event.to))):
+        if isinstance(event, Move) and (
+            event.to is None or not (fighting or self.state.is_grave(event.to) or self._gives_ground(event))
+        ):
             return None
         units = tuple(self.referee.units_in(event))
         return self._toll(event, units) if units else None
@@ -166,6 +168,10 @@ class Combat(Procedure):
                 opening.append(
                     self._unclear(event, "it seems to retreat from a battle before the log", units)
                 )
+            elif isinstance(event, Move) and self._gives_ground(event):
+                opening.append(
+                    self._unclear(event, "it seems to retreat, but the log shows no battle for it", units)
+                )
             else:
                 return None
         late = battle is not None and not battle.late and (battle.closed or battle is not self.battles[-1])
@@ -181,6 +187,19 @@ class Combat(Procedure):
         return (
             opens and "attack" in phase.does and phase.side not in ("", unit.side) and self._in_contact(unit)
         )
+
+    def _gives_ground(self, event: Move) -> bool:
+        """Whether a unit leaves a hex while the enemy may attack, and the enemy steps straight into it."""
+        state, side, unit = self.state, self.state.phase.side, self.game.counters[event.units[0]]
+        if side in ("", unit.side) or not (hex := state.hex_of(unit)):
+            return False
+        for later in self.referee.rest_of_phase():
+            if not isinstance(later, Move):
+                break
+            if foes := [it for it in self.referee.units_in(later) if it.side == side]:
+                beside = state.hex_of(foes[0]) in self.game.grid.neighbours(hex)
+                return beside and later.to == hex and self.referee[SequenceOfPlay].allows(side, "attack")
+        return False
 
     def _in_contact(self, unit: Counter) -> bool:
         hex = self.state.hex_of(unit)

@@ -35,6 +35,7 @@ RULESET = Ruleset(
         sites.Sites,
         cities.Cities,
         victory.Collapse,
+        turn.Phases,
         turn.Turn,
         supply.Lines,
         reconstitution.Reconstitution,

@@ -19,6 +19,7 @@ from enforcement.rulesets.drive_on_pyongyang.terms import (
     COALITION,
     NORTH,
     OPTIONAL,
+    has_moved,
     theatre_of,
     total,
     within,
@@ -182,7 +183,7 @@ def lands_at_a_port(referee: Referee, arrival: Arrival) -> str | None:
             if unit.type == "guerrilla"
             else "it must arrive in a working Coalition port, or Seoul"
         )
-    moved = any(march.legs and not march.fouled for march in referee[Movement].marches.values())
+    moved = any(has_moved(march) and not march.fouled for march in referee[Movement].marches.values())
     return "reinforcements are placed before anything moves" if moved else None
 
 

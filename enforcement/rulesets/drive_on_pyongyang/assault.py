@@ -12,6 +12,8 @@ class Assault(Attack, kw_only=True):
     """Those that each side may have controlled."""
     ruined: bool = False
     """The target is a city that a nuclear strike has levelled."""
+    capital_fallen: bool = False
+    """The Red Guard has left the cities (16.1)."""
     netcentric: bool = False
     heavy_strike: bool = False
     naval_roll: int = 0

@@ -6,16 +6,18 @@ from typing import TYPE_CHECKING
 
 from msgspec.structs import asdict, replace
 
+from enforcement.events import Declaration, Event, Move
 from enforcement.mechanics.battle import Attack, Battle, Reading, Toll, Unclear
 from enforcement.mechanics.combat import Combat, Declaring
 from enforcement.mechanics.dice import SurplusRoll
 from enforcement.mechanics.odds import Odds
-from enforcement.rules import Fault, Rules
+from enforcement.rules import Action, Fault, Rules
 from enforcement.rulesets.drive_on_pyongyang.assault import Assault
 from enforcement.rulesets.drive_on_pyongyang.cities import Cities
 from enforcement.rulesets.drive_on_pyongyang.events import Events
+from enforcement.rulesets.drive_on_pyongyang.markers import MarkerMove
 from enforcement.rulesets.drive_on_pyongyang.nuclear import Nuclear
-from enforcement.rulesets.drive_on_pyongyang.support import RANGE, Commitments, in_range
+from enforcement.rulesets.drive_on_pyongyang.support import RANGE, Commitment, Commitments, in_range
 from enforcement.rulesets.drive_on_pyongyang.terms import (
     COALITION,
     NORTH,
@@ -27,6 +29,7 @@ from enforcement.rulesets.drive_on_pyongyang.terms import (
 )
 from enforcement.rulesets.drive_on_pyongyang.turn import Turn
 from enforcement.wording import names
+from gamecore.hexgrid import Hex, members
 from gamecore.model import Counter
 
 if TYPE_CHECKING:
@@ -37,37 +40,101 @@ rules = Rules()
 
 
 class Battles(Combat):
+    watches = (*Combat.watches, Commitment, MarkerMove)
+
     def begin_phase(self) -> None:
         super().begin_phase()
         self.undeclared: dict[Battle, list[Reading]] = {}
         """What the Netcentric table gives, where it was open to the attacker and not called for."""
+        self.belated: dict[Battle, list[Reading]] = {}
+        """What a battle gives with support that came between its roll and its results."""
+        self._amended: Assault | None = None
 
-    def apply(self, action: Declaring | Attack | Unclear | SurplusRoll | Toll) -> None:
+    def apply(self, action: Action) -> None:
+        pending, event = self.referee[Commitments], action.event
+        if not isinstance(action, (Declaring, Attack, Unclear, SurplusRoll, Toll)):
+            self._amend()
+            return
+        inherited = isinstance(action, Assault) and any(not it.step for it in self.declared.values())
         super().apply(action)
-        if isinstance(action, Assault) and not action.fouled and not action.netcentric:
+        if (
+            inherited
+            and self.state.start.has_past
+            and not self.history[1:]
+            and self._may_be_supported(action)
+        ):
+            self.battles[-1].doubt = "it was declared before the log, which may lack its support"
+        if isinstance(action, Toll) and self._amended:
+            pending.spend(self._amended)
+            pending.clear()
+        elif isinstance(event, Declaration) and event.command == "withdraw" and not self.declared:
+            pending.declared.discard("netcentric")
+        elif isinstance(action, Assault) and not action.fouled and not action.netcentric:
             other = replace(action, netcentric=True)
             if not has_the_arrow(self.referee, other):
                 self.undeclared[self.battles[-1]] = self.referee[Odds].readings(other)
+        self._amended = None
+
+    def _may_be_supported(self, attack: Action) -> bool:
+        """By something that leaves no trace on the map."""
+        flying = attack.side == NORTH and any(map(is_airmobile, self.state.units(COALITION)))
+        return flying or any(map(self.referee[Events].uses, ("heavy-strike", "naval-gunfire")))
+
+    def _amend(self) -> None:
+        for battle in self.fought()[-1:]:
+            if isinstance(attack := battle.action, Assault) and not (battle.events or self.declared):
+                amended = self.referee[Commitments].added_to(attack)
+                if amended != attack and battle.attackers and not has_the_arrow(self.referee, amended):
+                    self._amended, self.belated[battle] = amended, self.referee[Odds].readings(amended)
 
     def attack(self, attack: Attack) -> Attack:
-        pending, theatre, state = self.referee[Commitments], theatre_of(self.game), self.state
-        northern = {attack.target} if attack.side == COALITION else set(map(state.hex_of, attack.units))
-        attack.remote = frozenset(
-            unit
-            for unit in attack.units
-            if is_airmobile(unit)
-            or (unit.type == "marine" and theatre.is_water(state.hex_of(unit) or 0, attack.target))
+        attack.remote = frozenset(unit for unit in attack.units if self._reaches(unit, attack.target))
+        cities, ruined = self.referee[Cities], within(self.referee[Nuclear].ruins, attack.target)
+        return self.referee[Commitments].added_to(
+            Assault(**asdict(attack), cities=cities.held, ruined=ruined, capital_fallen=bool(cities.fallen))
         )
-        return Assault(
-            **asdict(attack),
-            cities=self.referee[Cities].held,
-            netcentric="netcentric" in pending.declared,
-            heavy_strike="heavy-strike" in pending.declared,
-            naval_roll=pending.naval_roll,
-            supporters=tuple(pending.supporters),
-            corps_support=pending.corps_support(northern),
-            ruined=within(self.referee[Nuclear].ruins, attack.target),
-        )
+
+    def _reaches(self, unit: Counter, target: Hex) -> bool:
+        """Whether it attacks from the air or across water."""
+        hex = self.state.hex_of(unit) or 0
+        return is_airmobile(unit) or (unit.type == "marine" and theatre_of(self.game).is_water(hex, target))
+
+    def _only_target(self, attackers: list[Counter]) -> tuple[Hex, ...]:
+        """Units that have a longer reach say nothing about it."""
+        enemies = list(members(self.state.enemies(attackers[0].side)))
+        telling = [unit for unit in attackers if not any(self._reaches(unit, hex) for hex in enemies)]
+        return super()._only_target(telling) if telling else ()
+
+    def _in_contact(self, unit: Counter) -> bool:
+        """Or within reach of the attacker's helicopters."""
+        hex, exposed = self.state.hex_of(unit), unit.side == NORTH and self.state.phase.side == COALITION
+        flying = filter(is_airmobile, self.state.units(COALITION) if exposed else ())
+        return super()._in_contact(unit) or any(hex and in_range(self.referee, it, hex) for it in flying)
+
+    def _is_march(self, event: Move, unit: Counter) -> bool:
+        """Netcentric attackers that step back as a phase ends may be answering an undeclared AC."""
+        last = self.battles[-1]
+        start, crashed = last.starts.get(unit), {it.id for it in last.attackers if is_netcentric(it)}
+        if isinstance(start, int) and any(it.cell == "AC" for it in self.undeclared.get(last, ())):
+            rest = (event, *self.referee.rest_of_phase())
+            if event.to in self.game.grid.neighbours(start) and all(
+                isinstance(it, Move) and crashed.issuperset(it.units) for it in rest
+            ):
+                return False
+        return super()._is_march(event, unit)
+
+    def _is_owed_retreat(self, battle: Battle, unit: Counter, event: Event) -> bool:
+        """Attackers retreat too, and a DN may still await its die."""
+        start = battle.starts.get(unit)
+        if not (isinstance(event, Move) and isinstance(start, int) and isinstance(event.to, int)):
+            return False
+        if unit in battle.attackers:
+            lengths = {it.result.attacker_retreats for it in battle.readings if unit not in battle.ends}
+        else:
+            lengths = {it.result.defender_retreats for it in battle.readings if it.cell == "DN"}
+        if self.game.grid.distance(start, event.to) in lengths - {0} and self.owes(battle, unit.side):
+            return True
+        return super()._is_owed_retreat(battle, unit, event)
 
 
 @rules.add("combat.once", on=Assault, sections="11.3")

@@ -132,21 +132,30 @@ def has_begun(referee: Referee) -> bool:
     return referee.state.moment > (referee.game.moment(1, "events") or 0)
 
 
+def _has_played(referee: Referee) -> bool:
+    later = referee.state.moment > (referee.game.moment(1, "coalition-first") or 0)
+    return bool(later or referee[Movement].marches or referee[Combat].history)
+
+
 @rules.add("optional.agreed", on=MarkerMove, sections="15.0", verdict="irregular")
 def is_agreed_first(referee: Referee, move: MarkerMove) -> str | None:
     """Optional rules are chosen before play; a later change needs both players' consent."""
-    played = referee.state.turn > 1 or referee[Movement].marches or referee[Combat].history
-    late = move.units[0].type == "optional-rule" and played
+    late = move.units[0].type == "optional-rule" and _has_played(referee)
     return "the optional rules were changed during play" if late else None
 
 
 @rules.add("events.draw", on=MarkerMove, sections="16.0")
-def is_drawn_before_play(referee: Referee, move: MarkerMove) -> str | None:
+def is_drawn_before_play(referee: Referee, move: MarkerMove) -> str | Fault | None:
     """Events are drawn only under their optional rule, and before play begins."""
     chit, events = move.units[0], referee[Events]
     if chit.kind != "chit" or chit.id in events.drawn:
         return None
-    return events.lacks("events") or ("it was drawn after play began" if has_begun(referee) else None)
+    if lack := events.lacks("events"):
+        return lack
+    if _has_played(referee):
+        return "it was drawn after play began"
+    unchecked = "it was drawn after the events phase, so the number of events and the forces are not checked"
+    return Fault(unchecked, "unverifiable") if has_begun(referee) else None
 
 
 @rules.add("events.number", on=Draw, sections="16.0")

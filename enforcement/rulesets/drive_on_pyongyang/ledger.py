@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, NamedTuple
 
-from enforcement.events import Event, Roll, ValueChange
+from enforcement.events import Event, PhaseChange, Roll, ValueChange
 from enforcement.mechanics.battle import Battle
 from enforcement.mechanics.combat import Combat
 from enforcement.mechanics.results import Results
@@ -18,7 +18,13 @@ from enforcement.rulesets.drive_on_pyongyang.events import has_begun
 from enforcement.rulesets.drive_on_pyongyang.nuclear import Nuclear
 from enforcement.rulesets.drive_on_pyongyang.results import is_cleared
 from enforcement.rulesets.drive_on_pyongyang.sites import Sites
-from enforcement.rulesets.drive_on_pyongyang.terms import COALITION, NATO_DIVISIONS, halved_up, total
+from enforcement.rulesets.drive_on_pyongyang.terms import (
+    COALITION,
+    NATO_DIVISIONS,
+    PLAYER_TURNS,
+    halved_up,
+    total,
+)
 from enforcement.wording import listed, plural
 from gamecore.schema import Result
 
@@ -190,6 +196,7 @@ class Ledger(Procedure):
 
     def close_turn(self) -> None:
         if self._turns_charged < self.state.turn:
+            self.end_phase()
             self.account = self.whole_turn()
             self.closed = self._turns_charged = self.state.turn
 
@@ -198,6 +205,20 @@ class Ledger(Procedure):
         return DEAREST_STRIKE * (
             self.referee[Nuclear].last_turn == self.state.turn and self.closed < self.state.turn
         )
+
+    def is_put_right(self, highest: int) -> bool:
+        """Whether the track comes down so far before another battle or turn could be the cause."""
+        for event in self.referee.upcoming():
+            if isinstance(event, ValueChange) and event.name == TRACK and int(event.value) <= highest:
+                return True
+            if isinstance(event, Roll) and event.dice == "combat":
+                break
+            if (
+                isinstance(event, PhaseChange)
+                and self.game.moments[event.moment].phase.id not in PLAYER_TURNS
+            ):
+                break
+        return False
 
     def reckoning(self) -> Reckoning:
         left, due = self.left(), self.account.due()
@@ -238,6 +259,8 @@ def follows_the_ledger(referee: Referee, reckoning: Reckoning) -> Fault | None:
     sums = f"the MePPs track shows {shown}, and should show {expected} ({reckoning.items})"
     if not reckoning.kept:
         return Fault(f"nobody changed the track this turn: {sums}", "unverifiable", ("4.1",))
+    if shown > expected.high and referee[Ledger].is_put_right(expected.high):
+        return Fault(f"it was put right only after play had gone on: {sums}", "irregular", ("4.1",))
     if shown > expected.high:
         return Fault(sums, sections=("4.1",))
     if shown < expected.low:

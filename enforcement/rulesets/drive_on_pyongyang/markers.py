@@ -5,6 +5,8 @@ from collections.abc import Sequence
 from enforcement.events import Move
 from enforcement.rules import Action, Procedure
 
+SWEPT_ALONG = "it was dragged together with units, perhaps by accident"
+
 
 class MarkerMove(Action):
     """One marker or chit, dragged without any unit."""

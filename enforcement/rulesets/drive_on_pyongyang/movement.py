@@ -120,8 +120,22 @@ class Marches(Movement):
     def barriers(self, pace: Pace, leg: Leg) -> Barriers:
         return Barriers(super().barriers(pace, leg).closed)
 
+    def _correct_one_hex(self, march: March) -> None:
+        """On a discretionary turn, a further drag to a hex beside the start replaces the first."""
+        start, end = march.places[0], march.places[-1]
+        resting = march.side == COALITION and self.referee[Reconstitution].kind == DISCRETIONARY
+        if resting and isinstance(start, int) and end in self.game.grid.neighbours(start):
+            march.legs, march.places, march.taken_back = (
+                (self.leg(march.unit, start, end),),
+                (start, end),
+                True,
+            )
+            march.route = self.route(march.unit, march.legs, march.paces, march.supplied)
+
     def march(self, event: Move, unit: Counter, start: Place, end: Place) -> Action:
         march = super().march(event, unit, start, end)
+        if isinstance(march, March) and march.legs[1:] and not march.already_fouled:
+            self._correct_one_hex(march)
         if not isinstance(march, March) or march.route or len(march.legs) != 1 or unit.side != COALITION:
             return march
         start, end, enemies, *_ = march.legs[0]

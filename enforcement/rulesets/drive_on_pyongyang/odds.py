@@ -49,6 +49,8 @@ class Ratios(Odds):
         unseen_strikes = self.state.start.has_past and self.referee[Events].uses("nuclear-weapons")
         if unseen_strikes and within(self.theatre.cities, attack.target):
             readings += super().readings(replace(attack, ruined=True), roll)
+        if self.referee[Cities].fallen is None and self.referee[Events].active("paradise"):
+            readings += super().readings(replace(attack, capital_fallen=True), roll)
         return [it._replace(cell=it.cell.upper()) for it in readings]
 
     def explain(self, reading: Reading) -> str:
@@ -128,7 +130,7 @@ class Ratios(Odds):
             if flak and self.game.grid.distance(flak, attack.target) <= FLAK_REACH:
                 yield Shift("anti-aircraft command", -1)
             if terrain == "city" and within(self.theatre.north, attack.target):
-                yield Shift("Red Guard", -(events.active("paradise") and not self.referee[Cities].fallen))
+                yield Shift("Red Guard", -(events.active("paradise") and not attack.capital_fallen))
                 yield Shift(
                     "uprising", events.active("uprising") and any(it.faction == ROK for it in attack.units)
                 )

@@ -9,10 +9,12 @@ from enforcement.events import Declaration, Move, Roll, StepChange
 from enforcement.mechanics.battle import Attack
 from enforcement.mechanics.combat import Combat
 from enforcement.mechanics.dice import SurplusRoll
-from enforcement.mechanics.movement import March, Movement
+from enforcement.mechanics.movement import March
+from enforcement.mechanics.results import Results
 from enforcement.mechanics.sequence import Sequence as SequenceOfPlay
-from enforcement.mechanics.stray import Strays
+from enforcement.mechanics.stray import Stray, Strays
 from enforcement.rules import Action, Fault, Procedure, Rules
+from enforcement.rulesets.drive_on_pyongyang.reorganization import Reorganization
 from enforcement.rulesets.drive_on_pyongyang.supply import Lines
 from enforcement.rulesets.drive_on_pyongyang.terms import COALITION, PLAYER_TURNS, total
 from gamecore.model import Counter
@@ -108,11 +110,8 @@ class Reconstitution(Procedure):
             self._watch_the_resting()
 
     def _watch_the_resting(self) -> None:
-        marches = self.referee[Movement].marches
         for unit in self.resting:
-            if self.state.places.get(unit) != self._stations[unit] or (
-                unit in marches and marches[unit].legs
-            ):
+            if self.state.places.get(unit) != self._stations[unit]:
                 self.resting[unit] = "it did not stay in its hex"
             elif not self.referee[Lines].is_overland(unit):
                 self.resting[unit] = "it was not in overland supply throughout the turn"
@@ -121,13 +120,37 @@ class Reconstitution(Procedure):
 class Recoveries(Strays):
     """A step that a unit regains, unless that mends a slip."""
 
+    watches = (Stray, Recovery)
+
+    def __init__(self, referee: Referee) -> None:
+        super().__init__(referee)
+        self.wronged: set[Counter] = set()
+        """Units that may have lost a step by mistake."""
+        self._battles = 0
+
+    def apply(self, action: Stray | Recovery) -> None:
+        if isinstance(action, Stray):
+            self.wronged.update(action.units)
+        else:
+            self.wronged.difference_update(action.units)
+
+    def end_phase(self) -> None:
+        for battle in self.referee[Combat].history[self._battles :]:
+            if not battle.readings or self.referee[Results].problems(battle)[1]:
+                self.wronged.update(unit for unit, steps in battle.lost.items() if steps)
+        self._battles = len(self.referee[Combat].history)
+
     def read(self, event: Move | StepChange) -> Sequence[Action]:
         if (
             isinstance(event, StepChange)
             and event.losses < self.state.losses[unit := self.game.counters[event.unit]]
         ):
             hex = self.state.hex_of(unit)
-            return [Recovery(event=event, units=(unit,), places=(hex,), side=unit.side)] if hex else ()
+            if not hex or unit in self.referee[Reorganization].came:
+                return ()
+            mending = unit in self.wronged or (self.state.start.has_past and not self.referee.actions)
+            doubt = "it may be giving back a step that was lost by mistake" * mending
+            return [Recovery(event=event, units=(unit,), places=(hex,), side=unit.side, doubt=doubt)]
         return super().read(event)
 
 

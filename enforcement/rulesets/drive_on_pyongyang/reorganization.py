@@ -11,7 +11,7 @@ from enforcement.mechanics.movement import March, Movement
 from enforcement.mechanics.setup import UNFINISHED, Setup
 from enforcement.rules import Action, Procedure, Rules
 from enforcement.rulesets.drive_on_pyongyang.tables import components
-from enforcement.rulesets.drive_on_pyongyang.terms import COALITION, RESERVE, US
+from enforcement.rulesets.drive_on_pyongyang.terms import COALITION, RESERVE, US, has_moved
 from enforcement.wording import listed, names
 from gamecore.hexgrid import Hex
 from gamecore.model import Counter, Game
@@ -118,7 +118,7 @@ def stands_still(referee: Referee, action: Action) -> str | None:
         return "it was formed in this phase, so it may not move" if fresh else None
     if isinstance(action, Exchange):
         marches, came = referee[Movement].marches, referee[Reorganization].came
-        moved = [unit for unit in action.units if unit in marches and marches[unit].legs and unit not in came]
+        moved = [unit for unit in action.units if has_moved(marches.get(unit)) and unit not in came]
         return f"{names(moved)} moved in this phase, so it may not reorganize" if moved else None
     return None
 

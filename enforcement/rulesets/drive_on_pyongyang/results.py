@@ -34,13 +34,21 @@ class Outcomes(Results):
         self._judged: dict[object, tuple[Reading, list[Problem]]] = {}
 
     def problems(self, battle: Battle) -> tuple[Reading, list[Problem]]:
-        others = self.referee[Battles].undeclared.get(battle, [])
-        key = battle, len(battle.readings), len(others), *battle.lost.items(), None, *battle.ends.items()
+        battles = self.referee[Battles]
+        excuses = {
+            "the Netcentric table, which was not declared": battles.undeclared.get(battle, []),
+            "support that was committed after the roll": battles.belated.get(battle, []),
+        }
+        counts = map(len, (battle.readings, *excuses.values()))
+        key = battle, *counts, *battle.lost.items(), None, *battle.ends.items()
         if key not in self._judged:
             reading, problems = super().problems(battle)
-            if problems and others and not super().problems(replace(battle, readings=others))[1]:
-                message = "the outcome fits only the Netcentric table, which was not declared"
-                problems = [it._replace(part="bystander", message=message) for it in problems[:1]]
+            for excuse, others in excuses.items() if problems else ():
+                if others and not super().problems(replace(battle, readings=others))[1]:
+                    problems = [
+                        problems[0]._replace(part="bystander", message=f"the outcome fits only {excuse}")
+                    ]
+                    break
             self._judged[key] = reading, problems
         return self._judged[key]
 

@@ -15,7 +15,7 @@ from enforcement.mechanics.movement import March, Movement
 from enforcement.mechanics.movement_rules import ordinary
 from enforcement.mechanics.setup import UNFINISHED
 from enforcement.rules import Action, Procedure, Rules
-from enforcement.rulesets.drive_on_pyongyang.markers import MarkerMove
+from enforcement.rulesets.drive_on_pyongyang.markers import SWEPT_ALONG, MarkerMove
 from enforcement.rulesets.drive_on_pyongyang.terms import (
     ANY_HEXSIDE,
     COALITION,
@@ -51,11 +51,13 @@ class Sites(Procedure):
         super().__init__(referee)
         self.markers = [counter for counter in self.game.counters.values() if counter.type in KINDS]
         self.marches: list[March] = []
-        self.overrun: HexSet = 0
-        """Hexes that the Coalition has struck, or may have entered after a battle."""
+        self.overrun: HexSet = self.state.occupied[COALITION]
+        """Hexes that the Coalition began in, has struck, or may have entered after a battle."""
         self.visited: HexSet = 0
         """Hexes where a Coalition unit has stopped."""
         self.drags: dict[Counter, Event] = {}
+        self.stations: dict[Counter, Hex] = {}
+        """Where each site was set up. One that has strayed may be put back."""
         self.end_phase()
 
     def _is_free(self, marker: Counter) -> bool:
@@ -63,6 +65,7 @@ class Sites(Procedure):
 
     def end_phase(self) -> None:
         self.homes = {marker: hex for marker in self.markers if (hex := self.state.hex_of(marker))}
+        self.stations = self.homes | {it: hex for it, hex in self.stations.items() if not self._is_free(it)}
 
     def apply(self, action: March | Toll | MarkerMove) -> None:
         event = action.event
@@ -108,10 +111,12 @@ class Sites(Procedure):
                     yield ScudPlacement(
                         event=event, units=(marker,), places=(place,) if place else (), side=NORTH
                     )
-            elif home and place != home:
+            elif home and place not in (home, self.stations[marker]):
                 places = (home, place) if isinstance(place, int) else (home,)
                 unseen = state.start.has_past and state.turn == self.game.moments[state.start.moment].turn
                 doubt = UNFINISHED if not ended else "the log lacks part of this turn" if unseen else ""
+                if places[1:] and self.referee.units_in(self.drags.get(marker, Event())):
+                    doubt = SWEPT_ALONG
                 yield SiteChange(event=event, units=(marker,), places=places, side=event.actor, doubt=doubt)
 
 

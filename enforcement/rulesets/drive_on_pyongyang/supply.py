@@ -4,11 +4,13 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
+from enforcement.events import Move
 from enforcement.mechanics.battle import Attack
 from enforcement.mechanics.movement import March
 from enforcement.mechanics.supply import Supplied, Supply
-from enforcement.rules import Action, Rules
+from enforcement.rules import Action, Fault, Rules
 from enforcement.rulesets.drive_on_pyongyang.cities import Cities
+from enforcement.rulesets.drive_on_pyongyang.markers import SWEPT_ALONG
 from enforcement.rulesets.drive_on_pyongyang.nuclear import Nuclear
 from enforcement.rulesets.drive_on_pyongyang.terms import (
     ANY_HEXSIDE,
@@ -20,7 +22,7 @@ from enforcement.rulesets.drive_on_pyongyang.terms import (
     within,
 )
 from gamecore.hexgrid import Hex, HexSet
-from gamecore.model import Counter
+from gamecore.model import Counter, Place
 
 if TYPE_CHECKING:
     from enforcement.referee import Referee
@@ -46,6 +48,8 @@ class Lines(Supply):
         self._left = {marker: self.state.hex_of(marker) for marker in self.markers}
         """A marker left over from the last turn may stay, or be placed afresh."""
         self._placed: dict[Counter, Hex] = {}
+        self.served: set[tuple[Counter, Place]] = set()
+        """Each marker, with each hex in which it has met a Coalition unit."""
 
     def begin_phase(self) -> None:
         if self.state.phase.id == "opening":
@@ -102,16 +106,30 @@ class Lines(Supply):
 
     def apply(self, action: March | Attack) -> None:
         for marker in self.markers:
-            hex = self.state.hex_of(marker)
-            if hex and hex != self._placed.get(marker, self._left[marker]):
+            if not (hex := self.state.hex_of(marker)):
+                continue
+            if hex != self._placed.get(marker, self._left[marker]):
                 if first := self._placed.get(marker):
+                    swept = isinstance(action.event, Move) and marker.id in action.event.units
                     self.referee.report(
-                        Airlift(event=action.event, units=(marker,), places=(first, hex), side=COALITION)
+                        Airlift(
+                            event=action.event,
+                            units=(marker,),
+                            places=(first, hex),
+                            side=COALITION,
+                            doubt=SWEPT_ALONG * swept,
+                        )
                     )
                 self._placed[marker] = hex
+            if hex in action.places or within(self.state.occupied[COALITION], hex):
+                self.served.add((marker, hex))
 
 
 @rules.add("supply.air", on=Airlift, sections="8.8")
-def stays_for_the_turn(referee: Referee, airlift: Airlift) -> str:
+def stays_for_the_turn(referee: Referee, airlift: Airlift) -> str | Fault:
     """An air supply marker serves one hex a turn."""
-    return "once placed, it stays for the rest of the turn"
+    if (airlift.units[0], airlift.places[0]) in referee[Lines].served:
+        return "once placed, it stays for the rest of the turn"
+    return Fault(
+        "it was moved before it had supplied anyone, which needs the opponent's consent", "irregular"
+    )

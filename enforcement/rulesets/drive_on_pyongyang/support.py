@@ -5,6 +5,8 @@ from __future__ import annotations
 from collections.abc import Collection, Sequence
 from typing import TYPE_CHECKING
 
+from msgspec.structs import replace
+
 from enforcement.events import Declaration, Event, Move, Roll
 from enforcement.mechanics.battle import Attack, Toll, Unclear
 from enforcement.mechanics.combat import Combat
@@ -92,6 +94,18 @@ class Commitments(Procedure):
         lying = {it: hex for it in self._supports if it not in self.spent and (hex := self.state.hex_of(it))}
         return tuple([(marker, hex) for marker, hex in (lying | self.markers).items() if hex in hexes])
 
+    def added_to(self, attack: Assault) -> Assault:
+        """The attack with all that has been committed since the last combat roll."""
+        northern = {attack.target} if attack.side == COALITION else set(map(self.state.hex_of, attack.units))
+        return replace(
+            attack,
+            netcentric=attack.netcentric or "netcentric" in self.declared,
+            heavy_strike=attack.heavy_strike or "heavy-strike" in self.declared,
+            naval_roll=attack.naval_roll or self.naval_roll,
+            supporters=tuple(dict.fromkeys((*attack.supporters, *self.supporters))),
+            corps_support=attack.corps_support or self.corps_support(northern),
+        )
+
     def apply(self, action: Commitment | MarkerMove | Attack | Unclear | Toll) -> None:
         if isinstance(action, (Commitment, MarkerMove)):
             self.commit(action.event)
@@ -100,12 +114,13 @@ class Commitments(Procedure):
             self.declared -= set() if self.referee[Combat].declared else {"netcentric"}
         else:
             if isinstance(action, Assault):
-                self.spent.update(marker for marker, _ in action.corps_support)
-                uses = {"heavy-strike": action.heavy_strike, self.coast(action.target): action.naval_roll}
-                self.used.update(
-                    (self.state.turn, what) for what, used in uses.items() if used and not action.fouled
-                )
+                self.spend(action)
             self.clear()
+
+    def spend(self, attack: Assault) -> None:
+        self.spent.update(marker for marker, _ in attack.corps_support)
+        uses = {"heavy-strike": attack.heavy_strike, self.coast(attack.target): attack.naval_roll}
+        self.used.update((self.state.turn, what) for what, used in uses.items() if used and not attack.fouled)
 
 
 def in_range(referee: Referee, unit: Counter, target: Hex) -> bool:

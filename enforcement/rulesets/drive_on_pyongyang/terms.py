@@ -3,6 +3,7 @@
 from functools import lru_cache
 
 from enforcement.events import Event, Roll
+from enforcement.mechanics.movement import March
 from gamecore.hexgrid import Hex, HexSet, hex_set
 from gamecore.model import Counter, Game
 
@@ -51,6 +52,11 @@ def is_airmobile(unit: Counter) -> bool:
 
 def is_netcentric(unit: Counter) -> bool:
     return "netcentric" in unit.tags
+
+
+def has_moved(march: March | None) -> bool:
+    """A move that ends where it began may have been taken back, and one in doubt may be a retreat."""
+    return bool(march and march.places[0] != march.places[-1] and not march.doubt)
 
 
 def within(hexes: HexSet, place: object) -> bool:

@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
+from msgspec.structs import replace
+
 from enforcement.mechanics.battle import Attack
 from enforcement.mechanics.combat import Combat
 from enforcement.mechanics.movement import March, Movement
@@ -11,14 +13,29 @@ from enforcement.mechanics.sequence import Sequence as SequenceOfPlay
 from enforcement.rules import Action, Procedure, Rules
 from enforcement.rulesets.drive_on_pyongyang.cities import Cities
 from enforcement.rulesets.drive_on_pyongyang.events import Events, Tally
-from enforcement.rulesets.drive_on_pyongyang.terms import COALITION, NORTH, PLA
+from enforcement.rulesets.drive_on_pyongyang.reconstitution import Reconstitution
+from enforcement.rulesets.drive_on_pyongyang.terms import COALITION, NORTH, PLA, has_moved
 from enforcement.wording import names
 from gamecore.model import Counter
+from gamecore.schema import Phase
 
 if TYPE_CHECKING:
     from enforcement.referee import Referee
 
+SKIPPED_BY = {COALITION: "pre-emptive", NORTH: "rolling-start"}
+
 rules = Rules()
+
+
+class Phases(SequenceOfPlay):
+    def phase_at(self, moment: int) -> Phase:
+        """Players may forget to click through the phases of a side that sits the turn out."""
+        turn, phase = self.game.moments[moment]
+        if moment <= self.state.moment or turn != self.state.turn or not phase.choice:
+            return phase
+        resting = phase.side == COALITION and self.referee[Reconstitution].kind
+        skipped = self.referee[Events].opens(SKIPPED_BY[phase.side])
+        return replace(phase, optional=True) if resting or skipped else phase
 
 
 class Turn(Procedure):
@@ -52,7 +69,7 @@ class Turn(Procedure):
     def follows_its_allies(self, action: March | Attack) -> bool:
         if not action.units or action.units[0].faction != PLA:
             return False
-        moves = (march for march in self.referee[Movement].marches.values() if march.legs)
+        moves = (march for march in self.referee[Movement].marches.values() if has_moved(march))
         earlier = moves if isinstance(action, March) else (it.action for it in self.referee[Combat].fought())
         return any(
             it.side == COALITION and not it.fouled and it.units and it.units[0].faction != PLA
@@ -67,7 +84,7 @@ class Turn(Procedure):
 
     def end_phase(self) -> None:
         marches = self.referee[Movement].marches.items()
-        self.moved.update((unit, march) for unit, march in marches if march.legs and not march.fouled)
+        self.moved.update((unit, march) for unit, march in marches if has_moved(march) and not march.fouled)
         battles = (battle for battle in self.referee[Combat].fought() if not battle.action.fouled)
         self.attacked.update(unit for battle in battles for unit in battle.attackers)
 
@@ -84,7 +101,7 @@ def sits_out_turn_one(referee: Referee, action: Action) -> str | None:
     """A Pre-Emptive Attack skips the Coalition's first turn, and a Rolling Start the North's, unless
     both are drawn.
     """
-    event = "pre-emptive" if action.side == COALITION else "rolling-start"
+    event = SKIPPED_BY.get(action.side, "")
     if referee.state.turn == 1 and referee[Events].active(event) and _is_fresh(action):
         return f"the event “{referee.game.counters[event].name}” skips this side's first turn"
     return None
