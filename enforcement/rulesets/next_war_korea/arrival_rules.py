@@ -73,7 +73,7 @@ def needs_its_option(referee: Referee, arrival: Arrival) -> Fault | None:
         return Fault("no rule of the booklet brings this optional unit in", "unverifiable", ("18.1.7",))
     option, section = OPTIONAL_AIRCRAFT[model]
     unchosen = Fault("its optional rule is not in force", sections=(section,))
-    return None if referee[Theatre].uses(option) else unchosen
+    return None if referee[Theatre].uses(option) or referee[Politics].chosen_later(option) else unchosen
 
 
 @rules.add("arrival.replaces", on=Arrival, sections="15.2 15.3 15.4", verdict="irregular")
@@ -117,7 +117,7 @@ def waits_for_intervention(referee: Referee, arrival: Arrival) -> Fault | None:
     )
     if regular and theatre.advanced and not politics.level("prc"):
         return Fault("DPRK regulars do not arrive while China is at level 0", verdict, (theatre.section,))
-    if unit.faction not in NATIONS:
+    if unit.faction not in NATIONS or politics.chosen_later(unit.faction):
         return None
     if not theatre.advanced and unit.side == ALLIED and (unit.faction == "cw" or politics.provoked):
         return None

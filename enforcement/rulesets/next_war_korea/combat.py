@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from enforcement.events import Move
-from enforcement.mechanics.battle import Aftermath, Attack, Toll, Unclear
+from enforcement.events import Event, Move
+from enforcement.mechanics.battle import Aftermath, Attack, Battle, Toll, Unclear
 from enforcement.mechanics.combat import Combat, Declaring
 from enforcement.mechanics.dice import SurplusRoll
 from enforcement.rules import Fault, Rules
@@ -24,12 +24,14 @@ rules = Rules()
 
 class Battles(Combat):
     def attack(self, attack: Attack) -> Attack:
-        """Units at sea may assault a shore, and those on an off-map line the hex at its end (5.6.2.1)."""
+        """Units may assault a shore from the sea, a hex that they landed in, or a line's end (5.6.2.1)."""
         regions, places = self.game.board.regions, self.state.places
         lines = [box for box in ("busan", "hamhung") if within(regions[f"{box}-roads"], attack.target)]
         sea = ~self.state.ground.land
         attack.remote = frozenset(
-            it for it in attack.units if places[it] in (*SEA_BOXES, *lines) or within(sea, places[it])
+            it
+            for it in attack.units
+            if places[it] in (*SEA_BOXES, *lines, attack.target) or within(sea, places[it])
         )
         return attack
 
@@ -39,6 +41,15 @@ class Battles(Combat):
         others, open_ended = self.referee[SeriesResults].excuses.get(battle, ([], ""))
         ordered = open_ended or any(it.result.defender_retreats for it in (*battle.readings, *others))
         return not (ordered and unit in battle.defenders) and super()._is_march(event, unit)
+
+    def _is_owed_retreat(self, battle: Battle, unit: Counter, event: Event) -> bool:
+        """The table does not say how far a retreat goes, so any that is open will do."""
+        if not isinstance(event, Move) or unit not in battle.defenders or unit in battle.ends:
+            return False
+        if not isinstance(event.to, int) or not any(it.result.defender_retreats for it in battle.readings):
+            return False
+        results = self.referee[SeriesResults]
+        return event.to in results.ways_back(battle, unit) or results.could_go_round(battle, unit, event.to)
 
     def apply(self, action: Declaring | Attack | Unclear | SurplusRoll | Toll) -> None:
         super().apply(action)
@@ -64,8 +75,12 @@ def keeps_armor_to_the_road(referee: Referee, attack: Attack) -> str | None:
 
 @rules.add("series.assault", on=Attack, sections="Series-Naval 2.8 5.6.2.1", verdict="unverifiable")
 def is_fought_on_the_map(referee: Referee, attack: Attack) -> str | None:
-    """An attack from the sea or from an off-map line is not worked out."""
-    return "it attacks from off the map, so its results are accepted as played" if attack.remote else None
+    """An attack from the sea, from a landing or from an off-map line is not worked out."""
+    return (
+        "it does not attack from a land hex next to its target, so its results are accepted as played"
+        if attack.remote
+        else None
+    )
 
 
 @rules.add("combat.outpost", on=Aftermath, sections="2.2.1")

@@ -19,6 +19,7 @@ from enforcement.rulesets.next_war_korea import special_rules
 from enforcement.rulesets.next_war_korea.bounds import closed_to
 from enforcement.rulesets.next_war_korea.chemicals import Chemicals
 from enforcement.rulesets.next_war_korea.going import ALL_POINTS, Going, Hindrances, among_refugees, in_winter
+from enforcement.rulesets.next_war_korea.results import LONGEST_RETREAT
 from enforcement.rulesets.next_war_korea.terms import ALLIED, ENEMY, NON_ALLIED, on_foot
 from enforcement.rulesets.next_war_korea.theatre import Theatre, within
 from enforcement.rulesets.next_war_korea.transport import Transports
@@ -176,6 +177,8 @@ class Marches(Movement):
 
     def march(self, event: Move, unit: Counter, start: Place, end: Place) -> Action:
         march = super().march(event, unit, start, end)
+        if self._answers_the_last_log(unit, start, end):
+            march.doubt = "it may be a retreat or advance after a battle from before the log"
         if not isinstance(march, March) or march.route or march.already_fouled:
             return march
         if self._trace_breaches(march):
@@ -185,6 +188,22 @@ class Marches(Movement):
         if not march.route:
             march.doubt = march.doubt or self._other_way(march)
         return march
+
+    def _answers_the_last_log(self, unit: Counter, start: Place, end: Place) -> bool:
+        """Whether a log that follows a combat phase opens with a loser's retreat, or an advance behind it."""
+        state = self.state
+        if not state.start.has_past or state.moment != state.start.moment:
+            return False
+        if "attack" not in self.game.moments[state.moment - 1].phase.does:
+            return False
+        if not (
+            isinstance(start, int) and isinstance(end, int) and all(it.doubt for it in self.marches.values())
+        ):
+            return False
+        if state.losses[unit] > state.start.losses.get(unit.id, 0):
+            return self.game.grid.distance(start, end) <= LONGEST_RETREAT
+        was_held = any(it.side != unit.side for it in self.start_stacks.get(end, ()))
+        return was_held and self.game.grid.touch(start, end) and not within(state.enemies(unit.side), end)
 
     def _trace_breaches(self, march: March) -> bool:
         """Finds forts that earlier moves may have passed. That is slow, so it waits until a move needs it."""

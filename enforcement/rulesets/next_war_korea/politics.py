@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING
 
-from enforcement.events import Declaration, Event, Move, Roll, ValueChange
+from enforcement.events import Declaration, Event, Move, PhaseChange, Roll, ValueChange
 from enforcement.findings import Verdict
 from enforcement.rules import Action, Fault, Procedure, Rules
 from enforcement.rulesets.next_war_korea.terms import ALLIED, FULL_INTERVENTION, NON_ALLIED, row
@@ -93,6 +93,17 @@ class Politics(Procedure):
         if nation == "prc":
             rolled = rolled and self.americans_in(self.theatre.sites.home[NON_ALLIED])
         return nation in ("prc", "jp") and (rolled or self.state.start.has_past)
+
+    def chosen_later(self, name: str) -> bool:
+        """Whether a nation's level or an option is yet to be recorded, as it may be until play begins."""
+        for event in self.referee.upcoming() if self.theatre.before_play() else ():
+            if isinstance(event, ValueChange) and event.name == name:
+                return True
+            if isinstance(event, Move) and f"option-{name}" in event.units:
+                return True
+            if isinstance(event, PhaseChange) and self.game.moments[event.moment].turn > 1:
+                break
+        return False
 
     def is_recorded(self) -> bool:
         """Whether the players seem to keep their choices on the tracks."""

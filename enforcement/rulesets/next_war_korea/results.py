@@ -11,7 +11,7 @@ from enforcement.mechanics.retreats import Retreat, Retreats
 from enforcement.rulesets.next_war_korea.special_rules import FifthDivision
 from enforcement.rulesets.next_war_korea.theatre import Theatre, within
 from gamecore.hexgrid import Hex, HexSet
-from gamecore.model import Counter
+from gamecore.model import Counter, Place
 
 if TYPE_CHECKING:
     from enforcement.referee import Referee
@@ -128,12 +128,12 @@ class SeriesResults(Results):
             problem = Problem(
                 "retreat", wrong, f"no retreat is open to {self.game.place_name(battle.ends[wrong[0]])}"
             )
-            roundabout = self._could_go_round(battle, wrong[0])
+            roundabout = self.could_go_round(battle, wrong[0], battle.ends[wrong[0]])
             yield _excused(problem, "the series rules may allow a longer way") if roundabout else problem
 
-    def _could_go_round(self, battle: Battle, unit: Counter) -> bool:
+    def could_go_round(self, battle: Battle, unit: Counter, end: Place) -> bool:
         """Whether a retreat that took no short way may have taken a longer one."""
-        ways, end, grid = self.ways_back(battle, unit), battle.ends[unit], self.game.grid
+        ways, grid = self.ways_back(battle, unit), self.game.grid
         if not isinstance(end, int):
             return bool(ways)
         retreats, retreat = self.referee[Retreats], Retreat(battle, [unit], 0)

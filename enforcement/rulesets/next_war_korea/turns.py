@@ -90,7 +90,13 @@ class Turns(sequence.Sequence):
         if isinstance(action, Initiative):
             if len(turns := self.turns_meant()) == 1:
                 self.claimed[turns[0]] = action.side or CONTESTED
-        elif phase.side or action.fouled or phase.does != [action.activity] or not action.counted:
+        elif (
+            phase.side
+            or action.fouled
+            or action.doubt
+            or phase.does != [action.activity]
+            or not action.counted
+        ):
             return
         elif action.activity in sequence.MAIN_ACTIVITIES:
             self.leaders[state.turn] = ENEMY[action.side] if "reaction" in phase.id else action.side
