@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 from enforcement.rules import Action, Basis
 from gamecore.model import Counter, Game, Place
 from gamecore.origin import Origin, parse_origin, weakest
+from gamecore.phrases import noun_for
 
 MOST_NAMES = 6
 
@@ -29,7 +30,7 @@ def some_of(words: Sequence[str], separator: str = "") -> str:
 
 
 def plural(count: int, noun: str) -> str:
-    return f"{count or 'no'} {noun}{'' if count == 1 else 'es' if noun.endswith('x') else 's'}"
+    return f"{count or 'no'} {noun_for(count, noun)}"
 
 
 def hexes(game: Game, places: Iterable[Place]) -> str:

@@ -1,8 +1,6 @@
 """The text files of an art archive, which both the archive's tools and games read. See docs/archive.md."""
 
-import csv
 import hashlib
-import io
 import re
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, fields
@@ -11,7 +9,7 @@ from pathlib import Path
 from gamecore.errors import InputError
 from gamecore.files import write_atomically
 from gamecore.folder import decode_text
-from gamecore.sheets import read_lines
+from gamecore.sheets import csv_text, read_lines
 
 CATALOGUE = "catalogue.csv"
 MASTERS = "masters"
@@ -137,8 +135,5 @@ def write_table(path: Path, headings: Sequence[str], rows: Iterable[Sequence[str
 
 def as_table(headings: Sequence[str], rows: Iterable[Sequence[str]]) -> bytes:
     """An apostrophe keeps a spreadsheet from taking text for a formula; `read_table` removes it."""
-    text = io.StringIO()
-    csv.writer(text, lineterminator="\n").writerows(
-        [f"'{cell}" if _FORMULA.match(cell) else cell for cell in row] for row in (headings, *rows)
-    )
-    return text.getvalue().encode("utf-8-sig")
+    guarded = ([f"'{cell}" if _FORMULA.match(cell) else cell for cell in row] for row in (headings, *rows))
+    return csv_text(guarded).encode("utf-8-sig")

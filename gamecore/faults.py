@@ -4,6 +4,7 @@ from collections.abc import Collection
 from typing import NamedTuple
 
 from gamecore.errors import InputError
+from gamecore.phrases import counted
 
 
 class Spot(NamedTuple):
@@ -24,7 +25,7 @@ class FaultyGame(InputError):
     """A game that cannot be used until its faults are mended."""
 
     def __init__(self, game: str, faults: list[DataFault]) -> None:
-        count = f"{len(faults)} fault{'s' * (len(faults) > 1)}"
+        count = counted(len(faults), "fault")
         super().__init__(game, "\n  ".join([f"the game data has {count}:", *map(str, faults)]))
         self.args = game, faults
         self.faults = faults

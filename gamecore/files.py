@@ -9,6 +9,9 @@ from typing import BinaryIO
 
 from gamecore.errors import InputError
 
+WINDOWS_DEVICES = "(?:con|prn|aux|nul|com[0-9]|lpt[0-9])"
+"""A pattern for the names that Windows allows no file to have."""
+
 
 @contextmanager
 def _draft_of(path: Path) -> Iterator[Path]:

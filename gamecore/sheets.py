@@ -96,9 +96,13 @@ def sheet_text(folder: Folder, name: str, first_heading: str) -> str:
     if len(titles) > 1:
         fix = f"put the rows on one sheet, and name it {own!r}"
         raise InputError(file, f"the sheets {titles[0]!r} and {titles[1]!r} could both be meant; {fix}")
-    text = io.StringIO()
     # With no breaks inside cells, a line's number is that of its row.
-    csv.writer(text).writerows([" ".join(cell.splitlines()) for cell in row] for row in sheets[titles[0]])
+    return csv_text([" ".join(cell.splitlines()) for cell in row] for row in sheets[titles[0]])
+
+
+def csv_text(rows: Iterable[Iterable[str]]) -> str:
+    text = io.StringIO()
+    csv.writer(text, lineterminator="\n").writerows(rows)
     return text.getvalue()
 
 

@@ -22,8 +22,7 @@ def run():
 @pytest.fixture(scope="session")
 def public_files():
     """Other people's modules and logs, which cannot be part of the project."""
-    beside_checkout = Path(__file__).parents[2] / "shared" / "public-files"
-    folder = Path(os.environ.get("HEXREFEREE_PUBLIC_FILES", beside_checkout))
-    if not folder.is_dir():
+    folder = os.environ.get("HEXREFEREE_PUBLIC_FILES", "")
+    if not (folder and Path(folder).is_dir()):
         pytest.skip("HEXREFEREE_PUBLIC_FILES names no folder")
-    return folder
+    return Path(folder)

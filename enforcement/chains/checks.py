@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from enforcement.chains.minutes import LoggedRoll, Minutes, Switch
 from enforcement.wording import listed, plural, some_of
+from gamecore.phrases import noun_for
 
 if TYPE_CHECKING:
     from enforcement.chains.order import Fork
@@ -90,7 +91,7 @@ def of_table(log: "Survey", last: "Scene | None") -> Iterator[Note]:
         (log.bad_undos, "an undo does not put the table back as it was"),
     ):
         if steps:
-            where = f"step{'s' * (len(steps) > 1)} {some_of([str(step) for step in steps])}"
+            where = f"{noun_for(len(steps), 'step')} {some_of([str(step) for step in steps])}"
             message = f"In {where}, {what}. The players' tables may have differed."
             yield Note("log.desync", log.name, steps[0], message, details={"steps": steps})
     undone = log.minutes.undone

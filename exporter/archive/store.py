@@ -25,7 +25,7 @@ from gamecore.catalogue import (
     write_table,
 )
 from gamecore.errors import InputError
-from gamecore.files import write_atomically
+from gamecore.files import WINDOWS_DEVICES, write_atomically
 from gamecore.parallel import map_parallel, with_progress
 
 _GIT_ATTRIBUTES = f"# Keeps git from changing the line ends of SVG masters.\n{MASTERS}/** -text\n"
@@ -144,7 +144,7 @@ def _slug(text: str) -> str:
     """A part of a path that every file system takes."""
     plain = unicodedata.normalize("NFKD", text).encode("ascii", "ignore").decode().lower()
     slug = "-".join(re.findall(r"[a-z0-9]+", plain))[:48] or "x"
-    return f"{slug}-x" if re.fullmatch(r"con|prn|aux|nul|(com|lpt)\d", slug) else slug
+    return f"{slug}-x" if re.fullmatch(WINDOWS_DEVICES, slug) else slug
 
 
 class _Books:

@@ -13,13 +13,13 @@ from exporter.archive.pictures import EXTENSIONS, PICTURE_EXTENSIONS, examine, p
 from exporter.art.supplied import decode, is_svg
 from gamecore.errors import InputError
 from gamecore.faults import suggestion
-from gamecore.files import atomic_file, write_atomically
+from gamecore.files import WINDOWS_DEVICES, atomic_file, write_atomically
 from gamecore.parallel import with_progress
 from gamecore.vassal.extensions import ExtendedModule
 from gamecore.vassal.image_uses import image_uses, unused_images
 from gamecore.vassal.modulefile import ModuleFile
 
-_NOT_ON_WINDOWS = re.compile(r'[<>:"\\|?*]|^\.+$|^(?=(con|prn|aux|nul|com\d|lpt\d)(\.|$))', re.IGNORECASE)
+_NOT_ON_WINDOWS = re.compile(rf'[<>:"\\|?*]|^\.+$|^(?={WINDOWS_DEVICES}(\.|$))', re.IGNORECASE)
 
 
 @dataclass

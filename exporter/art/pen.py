@@ -176,17 +176,17 @@ class Type(NamedTuple):
     halo: str = ""
 
     @property
-    def _fine(self) -> int:
+    def fine(self) -> int:
         return 3 if self.size < 18 else 2 if self.size < 40 else 1
 
-    def _glyphs(self, text: str) -> list[tuple[Image.Image, int, int, float]]:
-        size = max(3, round(self.size * self._fine))
+    def glyphs(self, text: str) -> list[tuple[Image.Image, int, int, float]]:
+        size = max(3, round(self.size * self.fine))
         letters = " ".join(text[:LONGEST_TEXT].split())
         return [_glyph(letter, size, self.weight, self.italic) for letter in letters]
 
     def width(self, text: str) -> float:
-        glyphs = self._glyphs(text)
-        return sum(glyph[3] for glyph in glyphs) / self._fine + self.spacing * self.size * (len(glyphs) - 1)
+        glyphs = self.glyphs(text)
+        return sum(glyph[3] for glyph in glyphs) / self.fine + self.spacing * self.size * (len(glyphs) - 1)
 
     def fitted(self, text: str, room: float) -> "Type":
         """Small enough for the text to fit, unless `room` is 0."""
@@ -229,11 +229,11 @@ def glow(mask: Image.Image) -> Image.Image:
 
 @lru_cache(maxsize=512)
 def _lettering(style: Type, text: str) -> Image.Image:
-    fine, rim = style._fine, math.ceil(style.size * 0.15) + 2
+    fine, rim = style.fine, math.ceil(style.size * 0.15) + 2
     height = 2 * math.ceil(style.size * 0.7 + 2)
     mask = Image.new("L", ((math.ceil(style.width(text)) + 2 * rim) * fine, height * fine))
     x, baseline = float(rim * fine), round((height + style.size * CAP_HEIGHT) / 2) * fine
-    for shape, left, top, advance in style._glyphs(text):
+    for shape, left, top, advance in style.glyphs(text):
         mask.paste(255, (round(x) + left, baseline + top), shape)
         x += advance + style.spacing * style.size * fine
     return mask.reduce(fine)

@@ -1,7 +1,5 @@
 """The game folder that an import is making. Nothing is written until all of it is known."""
 
-import csv
-import io
 import json
 import re
 import shutil
@@ -11,8 +9,9 @@ from functools import lru_cache
 from pathlib import Path, PurePosixPath
 
 from gamecore.errors import InputError
-from gamecore.files import filling, write_atomically
+from gamecore.files import WINDOWS_DEVICES, filling, write_atomically
 from gamecore.folder import GAME_FILE
+from gamecore.sheets import csv_text
 from gamecore.vassal.modulefile import ModuleFile
 
 MOST_PICTURE_BYTES = 4 * 2**30
@@ -21,7 +20,6 @@ _ART = "art"
 _LONGEST_ID = 40
 _FORMULA = re.compile(r"\A(?=[-=+@])(?![-+0-9./ ]+\Z)")
 """Matches before text that a spreadsheet would run. Signed numbers stay as they are."""
-_WINDOWS_DEVICES = re.compile(r"con|prn|aux|nul|(com|lpt)[0-9]")
 
 
 @lru_cache(maxsize=4096)
@@ -44,7 +42,7 @@ class Ids:
     def new(self, name: str) -> str:
         """An id that no spreadsheet takes for a number or a date."""
         stem = slug(name)
-        if not stem[:1].isalpha() or _WINDOWS_DEVICES.fullmatch(stem):
+        if not stem[:1].isalpha() or re.fullmatch(WINDOWS_DEVICES, stem):
             stem = f"{self._fallback}-{stem}".rstrip("-")
         id = stem
         while id in self._taken:
@@ -108,10 +106,8 @@ class Draft:
 
     def add_table(self, name: str, columns: Sequence[str], rows: Iterable[Mapping[str, object]]) -> None:
         """With a byte-order mark, without which Excel misreads accents."""
-        text = io.StringIO()
         cells = ([_FORMULA.sub("'", str(row.get(column, ""))) for column in columns] for row in rows)
-        csv.writer(text, lineterminator="\n").writerows([columns, *cells])
-        self.files[name] = text.getvalue().encode("utf-8-sig")
+        self.files[name] = csv_text([columns, *cells]).encode("utf-8-sig")
 
     def picture(self, image: str) -> str:
         """Where one of the module's pictures will be in the folder. Empty if the module lacks it."""

@@ -57,7 +57,6 @@ class ExtendedModule(ModuleFile):
         self.warnings: list[str] = []
         """Extensions, and parts of them, that could not be used."""
         self._holders: dict[str, ModuleFile] = {}
-        self._grafts: dict[_Element, ModuleFile] = {}
         with ExitStack() as opened:
             opened.callback(super().__exit__)
             for extension in extensions_beside(source) if extensions is None else extensions:
@@ -87,20 +86,13 @@ class ExtendedModule(ModuleFile):
             if (target := find_component(self.root, addition.get("target", ""))) is None:
                 lost += 1
                 continue
-            for component in addition[:1]:
-                target.append(component)
-                self._grafts[component] = extension
+            target.extend(addition[:1])
         if lost:
             self.warnings.append(f"{extension.name}: {lost} additions are to parts that the module lacks.")
 
     def holder(self, entry: str) -> ModuleFile:
         """The module or the extension that a file comes from."""
         return self._holders.get(entry, self)
-
-    def author(self, element: _Element) -> ModuleFile:
-        """The module or the extension that a component comes from."""
-        line = (element, *element.iterancestors())
-        return next((self._grafts[part] for part in line if part in self._grafts), self)
 
     @contextmanager
     def open(self, entry: str, limit: int = MAX_UNPACKED_BYTES) -> Iterator[IO[bytes]]:

@@ -1,44 +1,35 @@
-"""Options that `build` and `release` share."""
+"""Kinds of path, and options, that several commands share."""
 
-from collections.abc import Callable
+from pathlib import Path
 
 import click
 
-from exporter.options import PAPERS, Options
+from hexreferee.commands._completion import game_names
 
-_TARGET_OPTIONS = (
-    click.option(
-        "--target",
-        "targets",
-        multiple=True,
-        default=["vassal"],
-        show_default=True,
-        help="vassal, vtt (VirtualTabletop.io), tts (Tabletop Simulator), zuntzu or print. Can be repeated.",
-    ),
-    click.option(
-        "--base-url",
-        default="",
-        metavar="URL",
-        help="For tts: where you will host the images. Without it, the saves work only on this computer.",
-    ),
-    click.option(
-        "--paper",
-        type=click.Choice(list(PAPERS), case_sensitive=False),
-        default=Options.paper,
-        show_default=True,
-        help="For print: the size of the pages.",
-    ),
-    click.option(
-        "--counter-mm",
-        type=float,
-        default=Options.counter_mm,
-        show_default=True,
-        help="For print: the side of a counter in millimetres. The map is scaled to match.",
-    ),
+PATH = click.Path(path_type=Path)
+EXISTING = click.Path(exists=True, path_type=Path)
+FILE = click.Path(dir_okay=False, path_type=Path)
+FOLDER = click.Path(file_okay=False, path_type=Path)
+
+game_option = click.option(
+    "--game",
+    help="A game's name or folder. A bundled game is found from the log itself.",
+    shell_complete=game_names,
 )
-
-
-def target_options(command: Callable[..., None]) -> Callable[..., None]:
-    for option in reversed(_TARGET_OPTIONS):
-        command = option(command)
-    return command
+module_option = click.option(
+    "--module", type=FILE, help="The .vmod that was played on, which holds its game."
+)
+policy_option = click.option(
+    "--policy", type=FILE, help="A TOML file with the event's policy and your rulings."
+)
+extensions_option = click.option(
+    "--extension",
+    "extensions",
+    multiple=True,
+    type=PATH,
+    help="An extension of the module. Can be repeated. By default, those in its _ext folder are used.",
+)
+format_option = click.option(
+    "--format", "form", type=click.Choice(["text", "json"]), default="text", show_default=True
+)
+force_option = click.option("--force", is_flag=True, help="Replace the file if it holds something else.")

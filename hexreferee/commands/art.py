@@ -3,9 +3,8 @@ from pathlib import Path
 
 import click
 
-EXISTING = click.Path(exists=True, path_type=Path)
-FOLDER = click.Path(file_okay=False, path_type=Path)
-FILE = click.Path(dir_okay=False, path_type=Path)
+from hexreferee.commands._options import EXISTING, FILE, FOLDER, PATH, format_option
+
 COUNT = click.IntRange(1, 200)
 
 
@@ -55,7 +54,7 @@ def slice_(
 
 
 @command.command("add")
-@click.argument("archive", type=click.Path(path_type=Path))
+@click.argument("archive", type=PATH)
 @click.argument("sources", metavar="SOURCE...", type=EXISTING, nargs=-1, required=True)
 @click.option("--game", default="", help="By default a module's own name, and none for loose pictures.")
 @click.option("--artist", default="", help="Who made the art.")
@@ -105,7 +104,7 @@ def export(archive: Path, out: Path) -> None:
 @command.command("duplicates")
 @click.argument("sources", metavar="SOURCE...", type=EXISTING, nargs=-1, required=True)
 @click.option("--every-use", is_flag=True, help="List all the places that use a picture, not the first five.")
-@click.option("--format", "form", type=click.Choice(["text", "json"]), default="text", show_default=True)
+@format_option
 def duplicates(sources: tuple[Path, ...], every_use: bool, form: str) -> None:
     """List duplicates, unused pictures and missing backs. Deletes nothing.
 

@@ -2,21 +2,16 @@ from pathlib import Path
 
 import click
 
-from hexreferee.commands._completion import game_names
+from hexreferee.commands._options import FILE, PATH, game_option, module_option, policy_option
 
-_FILE = click.Path(dir_okay=False, path_type=Path)
 _FORMS = {"": "text", ".txt": "text", ".json": "json", ".csv": "csv", ".html": "html", ".htm": "html"}
 
 
 @click.command("audit")
-@click.argument("logs", metavar="LOG...", nargs=-1, required=True, type=click.Path(path_type=Path))
-@click.option(
-    "--game",
-    help="A game's name or folder. A bundled game is found from the log itself.",
-    shell_complete=game_names,
-)
-@click.option("--module", type=_FILE, help="The .vmod that was played on, which holds its game.")
-@click.option("--policy", type=_FILE, help="A TOML file with the event's policy and your rulings.")
+@click.argument("logs", metavar="LOG...", nargs=-1, required=True, type=PATH)
+@game_option
+@module_option
+@policy_option
 @click.option("--reveal", is_flag=True, help="Show hidden counters though the game is not over.")
 @click.option(
     "--format",
@@ -24,7 +19,7 @@ _FORMS = {"": "text", ".txt": "text", ".json": "json", ".csv": "csv", ".html": "
     type=click.Choice(["text", "json", "csv", "html"], case_sensitive=False),
     help="By default text, or what the name of --output ends in.",
 )
-@click.option("--output", type=_FILE, help="Write the report to this file.")
+@click.option("--output", type=FILE, help="Write the report to this file.")
 def command(
     logs: tuple[Path, ...],
     game: str | None,

@@ -5,14 +5,15 @@ import click
 
 from exporter.options import Choices
 from hexreferee.commands._completion import game_names
-from hexreferee.commands._options import target_options
+from hexreferee.commands._options import FOLDER
+from hexreferee.commands._targets import target_options
 
 
 @click.command("build")
 @click.argument("games", metavar="[GAME]...", nargs=-1, shell_complete=game_names)
 @click.option(
     "--out",
-    type=click.Path(file_okay=False, path_type=Path),
+    type=FOLDER,
     default="build",
     show_default=True,
     help="The folder to write to.",

@@ -13,9 +13,10 @@ def command(game: str) -> None:
     Example: hexreferee check my-game
     """
     from gamecore.loader import check_game
+    from gamecore.phrases import noun_for
 
     faults = check_game(game)
     for fault in faults:
         click.echo(fault)
-    click.echo(f"{game}: {len(faults) or 'no'} fault{'s' * (len(faults) != 1)}")
+    click.echo(f"{game}: {len(faults) or 'no'} {noun_for(len(faults), 'fault')}")
     raise SystemExit(1 if faults else 0)

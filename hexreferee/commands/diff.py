@@ -1,13 +1,14 @@
 import click
 
 from hexreferee.commands._completion import game_names
+from hexreferee.commands._options import format_option
 
 
 @click.command("diff")
 @click.argument("old", shell_complete=game_names)
 @click.argument("new", shell_complete=game_names)
 @click.option("--all", "everything", is_flag=True, help="List more than the first 30 changes of each topic.")
-@click.option("--format", "form", type=click.Choice(["text", "json"]), default="text", show_default=True)
+@format_option
 def command(old: str, new: str, everything: bool, form: str) -> None:
     """Show what changed between two versions, and whether games in progress survive.
 

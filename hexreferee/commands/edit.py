@@ -4,6 +4,7 @@ from pathlib import Path
 import click
 
 from hexreferee.commands._completion import game_names
+from hexreferee.commands._options import PATH
 
 
 @click.command("edit")
@@ -11,7 +12,7 @@ from hexreferee.commands._completion import game_names
 @click.option(
     "--into",
     metavar="DIR",
-    type=click.Path(path_type=Path),
+    type=PATH,
     help="Leave GAME as it is, and keep the changes in this folder. For a bundled game: my-GAME by default.",
 )
 @click.option("--port", type=click.IntRange(0, 65535), default=0, help="Any free one, by default.")

@@ -3,11 +3,12 @@ from pathlib import Path
 import click
 
 from hexreferee.commands._completion import game_names
+from hexreferee.commands._options import PATH, extensions_option
 
 
 @click.command("import")
-@click.argument("module", type=click.Path(path_type=Path))
-@click.argument("folder", metavar="DIR", type=click.Path(path_type=Path))
+@click.argument("module", type=PATH)
+@click.argument("folder", metavar="DIR", type=PATH)
 @click.option(
     "--rules",
     metavar="GAME",
@@ -21,13 +22,7 @@ from hexreferee.commands._completion import game_names
     multiple=True,
     help="The board that is played on. Repeat it for boards that lie side by side, from west to east.",
 )
-@click.option(
-    "--extension",
-    "extensions",
-    multiple=True,
-    type=click.Path(path_type=Path),
-    help="An extension of the module. Can be repeated. By default, those in its _ext folder are used.",
-)
+@extensions_option
 def command(
     module: Path, folder: Path, rules: str | None, boards: tuple[str, ...], extensions: tuple[Path, ...]
 ) -> None:

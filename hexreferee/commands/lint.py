@@ -2,18 +2,14 @@ from pathlib import Path
 
 import click
 
+from hexreferee.commands._options import PATH, extensions_option, format_option
+
 
 @click.command("lint")
-@click.argument("module", type=click.Path(path_type=Path))
-@click.option(
-    "--extension",
-    "extensions",
-    multiple=True,
-    type=click.Path(path_type=Path),
-    help="An extension to check with it. Can be repeated. By default, those in its _ext folder are.",
-)
+@click.argument("module", type=PATH)
+@extensions_option
 @click.option("--all", "everything", is_flag=True, help="List more than the first 20 faults of each kind.")
-@click.option("--format", "form", type=click.Choice(["text", "json"]), default="text", show_default=True)
+@format_option
 def command(module: Path, extensions: tuple[Path, ...], everything: bool, form: str) -> None:
     """Find faults in any VASSAL module.
 

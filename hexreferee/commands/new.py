@@ -3,10 +3,11 @@ from pathlib import Path
 import click
 
 from hexreferee.commands._completion import game_names
+from hexreferee.commands._options import PATH
 
 
 @click.command("new")
-@click.argument("folder", metavar="DIR", type=click.Path(path_type=Path))
+@click.argument("folder", metavar="DIR", type=PATH)
 @click.option(
     "--extends",
     metavar="GAME",

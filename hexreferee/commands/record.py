@@ -2,21 +2,15 @@ from pathlib import Path
 
 import click
 
-from hexreferee.commands._completion import game_names
+from hexreferee.commands._options import FILE, PATH, force_option, game_option
 
 
 @click.command("record")
-@click.argument("log", type=click.Path(path_type=Path))
-@click.option(
-    "--game",
-    help="A game's name or folder. A bundled game is found from the log itself.",
-    shell_complete=game_names,
-)
-@click.option(
-    "--module", type=click.Path(path_type=Path), help="The .vmod that was played on, which holds its game."
-)
-@click.option("--output", type=click.Path(dir_okay=False, path_type=Path), help="Write it to this file.")
-@click.option("--force", is_flag=True, help="Replace the file if it holds something else.")
+@click.argument("log", type=PATH)
+@game_option
+@click.option("--module", type=PATH, help="The .vmod that was played on, which holds its game.")
+@click.option("--output", type=FILE, help="Write it to this file.")
+@force_option
 def command(log: Path, game: str | None, module: Path | None, output: Path | None, force: bool) -> None:
     """Print a VASSAL log as a record: plain text, one action a line, with no passwords.
 

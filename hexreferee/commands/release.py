@@ -5,14 +5,15 @@ import click
 
 from exporter.options import Choices
 from hexreferee.commands._completion import game_names
-from hexreferee.commands._options import target_options
+from hexreferee.commands._options import FOLDER
+from hexreferee.commands._targets import target_options
 
 
 @click.command("release")
 @click.argument("game", shell_complete=game_names)
 @click.option(
     "--out",
-    type=click.Path(file_okay=False, path_type=Path),
+    type=FOLDER,
     default="release",
     show_default=True,
     help="Where to make the folder <id>-<version>.",

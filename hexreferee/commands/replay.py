@@ -2,22 +2,18 @@ from pathlib import Path
 
 import click
 
+from hexreferee.commands._options import PATH, extensions_option, format_option
+
 
 @click.command("replay")
-@click.argument("log", type=click.Path(path_type=Path))
+@click.argument("log", type=PATH)
 @click.option(
     "--module",
-    type=click.Path(path_type=Path),
+    type=PATH,
     help="The .vmod, or its unpacked folder. It gives hexes and phases their names.",
 )
-@click.option(
-    "--extension",
-    "extensions",
-    multiple=True,
-    type=click.Path(path_type=Path),
-    help="An extension of the module. Can be repeated. By default, those in its _ext folder are used.",
-)
-@click.option("--format", "form", type=click.Choice(["text", "json"]), default="text", show_default=True)
+@extensions_option
+@format_option
 def command(log: Path, module: Path | None, extensions: tuple[Path, ...], form: str) -> None:
     """Show the table at the end of any VASSAL log or save, without judging it.
 

@@ -1,11 +1,12 @@
 import click
 
 from hexreferee.commands._completion import game_names
+from hexreferee.commands._options import format_option
 
 
 @click.command("rules")
 @click.argument("game", shell_complete=game_names)
-@click.option("--format", "form", type=click.Choice(["text", "json"]), default="text", show_default=True)
+@format_option
 def command(game: str, form: str) -> None:
     """List each section of a game's rulebook, and whether an audit enforces it.
 

@@ -3,6 +3,7 @@ from pathlib import Path
 import click
 
 from hexreferee.commands._completion import game_names
+from hexreferee.commands._options import FILE, force_option
 
 
 @click.command("simulate")
@@ -10,13 +11,13 @@ from hexreferee.commands._completion import game_names
 @click.option("--seed", type=int, default=1, show_default=True, help="The same seed gives the same game.")
 @click.option(
     "--out",
-    type=click.Path(path_type=Path, dir_okay=False),
+    type=FILE,
     required=True,
     help="A .vlog, or a .txt for a record.",
 )
 @click.option("--scenario", default="", help="The first, by default.")
 @click.option("--foul", default="", metavar="RULE", help="Break this rule once, such as move.allowance.")
-@click.option("--force", is_flag=True, help="Replace the file if it holds something else.")
+@force_option
 def command(game: str, seed: int, out: Path, scenario: str, foul: str, force: bool) -> None:
     """Play a whole random legal game, and write it as a log that VASSAL can step through.
 

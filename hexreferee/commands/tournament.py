@@ -3,22 +3,19 @@ from pathlib import Path
 import click
 
 from hexreferee.commands._completion import game_names
-
-_FILE = click.Path(dir_okay=False, path_type=Path)
+from hexreferee.commands._options import EXISTING, FOLDER, module_option, policy_option
 
 
 @click.command("tournament")
-@click.argument("folder", metavar="DIR", type=click.Path(exists=True, path_type=Path))
-@click.option(
-    "--out", type=click.Path(file_okay=False, path_type=Path), default="build/tournament", show_default=True
-)
+@click.argument("folder", metavar="DIR", type=EXISTING)
+@click.option("--out", type=FOLDER, default="build/tournament", show_default=True)
 @click.option(
     "--game",
     help="The name or folder of the game played, unless it is a bundled one.",
     shell_complete=game_names,
 )
-@click.option("--module", type=_FILE, help="The .vmod that was played on, which holds its game.")
-@click.option("--policy", type=_FILE, help="A TOML file with the event's policy and your rulings.")
+@module_option
+@policy_option
 @click.option("--reveal", is_flag=True, help="Show hidden counters in games that are not over.")
 @click.option("--pages/--no-pages", default=True, help="Whether each game gets a web page with its map.")
 @click.option(

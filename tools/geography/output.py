@@ -1,13 +1,12 @@
 """Turns a survey into a game's map files."""
 
-import csv
-import io
 from collections.abc import Iterable, Sequence
 from typing import Any
 
 import msgspec
 
 from gamecore.hexgrid import Hex
+from gamecore.sheets import csv_text
 from tools.geography.shoreline import shores
 from tools.geography.survey import COASTAL, FROM_GSHHG, Survey
 
@@ -68,6 +67,4 @@ def _rounded(points: Iterable[Sequence[float]]) -> list[tuple[float, float]]:
 
 
 def _table(header: str, rows: Iterable[list[str]]) -> bytes:
-    text = io.StringIO()
-    csv.writer(text, lineterminator="\n").writerows([header.split(), *sorted(rows)])
-    return text.getvalue().encode()
+    return csv_text([header.split(), *sorted(rows)]).encode()

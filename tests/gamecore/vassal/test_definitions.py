@@ -88,7 +88,7 @@ def test_extensions_beside_a_module_are_grafted_on(tmp_path):
     with ExtendedModule(path) as module:
         jet = Definitions(module).pieces[1]
         assert (jet.name, jet.path, module.read("images/Jet.png")) == ("Jet", ("Pieces", "Red"), b"jet")
-        assert module.author(jet.element).name.endswith("jets.vmdx")
+        assert module.holder("images/Jet.png").name.endswith("jets.vmdx")
         assert "parts that the module lacks" in module.warnings[0]
         assert "extends Chess" in module.warnings[1]
     with pytest.raises(InputError, match="extends Chess"):
