@@ -57,6 +57,13 @@ def read_hex_map(draft: Draft, windows: list[Window]) -> HexMap:
         draft.leave_out("The module's hex numbers", f"{fit.renumbered:,} hexes have numbers of ours")
     if fit.repadded:
         draft.leave_out("The module's leading zeros", f"hexes have numbers such as {names[min(fit.hexes)]}")
+    error, worst = lattice.worst_error(fit.hexes.values())
+    if pixels := round(error):
+        name = next(names[hex] for hex, cell in fit.hexes.items() if cell is worst)
+        draft.leave_out(
+            "The exact centres of hexes where a zone or board has a grid of its own",
+            f"the worst, {name}, is {counted(pixels, 'pixel')} off",
+        )
     if margin := len(cells) - len(fit.hexes):
         draft.leave_out(
             "Hexes taken to be margin", f"{margin:,} with no number, or one below zero or before A"

@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple
 
 from lxml.etree import _Element
@@ -89,6 +89,19 @@ class Lattice:
                         if at in readers:
                             yield Cell(line, along, x, y, at, readers[at](*on_board))
                         break
+
+    def worst_error(self, cells: Iterable[Cell]) -> tuple[float, Cell]:
+        """The cell that lies farthest from the centre that its own zone's grid gives it, and by how much."""
+        geometries = {at: self._geometry(self.surfaces[at]) for at in self.agreeing}
+
+        def error(cell: Cell) -> float:
+            across, down, dx, dy = geometries[cell.surface]
+            x, y = self.turned(cell.x, cell.y)
+            lag = round((x - across) / dx) % 2 / 2 * dy
+            return math.hypot(math.remainder(x - across, dx), math.remainder(y - down - lag, dy))
+
+        worst = max(cells, key=error)
+        return error(worst), worst
 
     def _span(self, surface: Surface) -> tuple[int, int]:
         outline = surface.outline

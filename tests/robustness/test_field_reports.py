@@ -1,7 +1,9 @@
 """Troubles that users of other tools have reported. The rest are tested beside the code that meets them."""
 
+import re
 import shutil
 import subprocess
+import tracemalloc
 from pathlib import Path
 
 import pytest
@@ -52,8 +54,45 @@ def test_a_fractional_grid_keeps_its_four_corners(tmp_path):
     assert {it.name: it.location for it in hexreferee.replay(log.bytes(), module).pieces} == {
         hex: hex for hex in corners
     }
-    hexreferee.import_game(module, tmp_path / "game")
+    assert "centres" not in hexreferee.import_game(module, tmp_path / "game").as_text()
     assert "dx = 61.85" in (tmp_path / "game" / "binding.toml").read_text("utf-8")
+
+
+@pytest.mark.parametrize("sideways", [False, True])
+def test_an_import_reports_the_worst_centre_error(tmp_path, sideways):
+    """The second board's lines are half a pixel too far apart: its ninth is 4 pixels across and 3 along."""
+
+    def board(name, lines, **geometry):
+        numbers = tag("HexGridNumbering", stagger=False, hOff=1 if name == "A" else 21)
+        grid = tag("HexGrid", numbers, dy=60, x0=30, sideways=sideways, **geometry)
+        size = (52 * lines, 200)[:: -1 if sideways else 1]
+        return tag("Board", grid, name=name, width=size[0], height=size[1])
+
+    second = "0\t1" if sideways else "1\t0"
+    setup = tag("setup", f"MainBoardPicker\tA\t0\t0\tB\t{second}")
+    boards = board("A", 20, dx=52, y0=30), board("B", 9, dx=52.5, y0=33)
+    module = foreign.write_module(tmp_path / "m.vmod", foreign.window("Main", setup, *boards))
+    report = hexreferee.import_game(module, tmp_path / "game").as_text()
+    assert re.search(r"the worst, 29\d\d, is 5 pixels off", report), report
+
+
+def replay_memory(log):
+    """The peak, in bytes for each character of the decoded log."""
+    replay, size = hexreferee.replay, sum(map(len, SavedGame(log).text()))
+    tracemalloc.start()
+    try:
+        replay(log)
+        return tracemalloc.get_traced_memory()[1] / size
+    finally:
+        tracemalloc.stop()
+
+
+def test_the_memory_for_a_long_log_is_less_than_its_text():
+    assert replay_memory(Path(__file__).parents[2] / "benchmarks" / "data" / "long-20000.vlog") < 0.75
+
+
+def test_the_memory_for_a_published_log_with_42_000_stacks_is_bounded(public_files):
+    assert replay_memory(public_files / "cc-napoleonics" / "CCNv4 Tutorial.vlog") < 5
 
 
 def test_commands_that_only_look_write_nothing(run, desk):
