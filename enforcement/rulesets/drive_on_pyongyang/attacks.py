@@ -113,7 +113,7 @@ class Battles(Combat):
 
     def _is_march(self, event: Move, unit: Counter) -> bool:
         """Netcentric attackers that step back as a phase ends may be answering an undeclared AC."""
-        last = self.battles[-1]
+        last = self.history[-1]
         start, crashed = last.starts.get(unit), {it.id for it in last.attackers if is_netcentric(it)}
         if isinstance(start, int) and any(it.cell == "AC" for it in self.undeclared.get(last, ())):
             rest = (event, *self.referee.rest_of_phase())
