@@ -4,7 +4,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from enforcement.ground import Costs, ground_of
-from enforcement.rulesets.dragon_hermit_kingdom.terms import COMMUNIST, FREE_WORLD
+from enforcement.rulesets.dragon_hermit_kingdom.terms import COMMUNIST, FREE_WORLD, NEXT_TURN
 from gamecore.hexgrid import Hex, HexSet, hex_set
 from gamecore.model import Counter, Game
 
@@ -54,6 +54,7 @@ class Chart:
             if it.arrives
         }
         """The turn box of each reinforcement."""
+        self.turn_boxes = {NEXT_TURN, *self.schedule.values()}
         self.sea_lanes = SeaLanes(self, ground.scale)
         self.rosters: dict[tuple[str, str], list[Counter]] = {}
         """The counters of each side that answer to each word."""

@@ -60,6 +60,8 @@ class Battles(Combat):
             and all(unit in lifted and AIR not in unit.tags for unit in targets)
             and self.state.stacks.keys().isdisjoint(map(self.state.hex_of, targets))
         ):
+            if ashore := self.referee[Landings].could_be_ashore(targets):
+                return [self._unclear(event, "it was attacked while still marked Afloat", ashore)]
             return [Misdirected(event=event, units=(*targets,), side=FOE[targets[0].side], activity="attack")]
         aimed_at = {*map(self.state.hex_of, targets)}
         if len(aimed_at) > 1 and any(fight.hex in aimed_at for fight in self.referee[AirCombat].fought):

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING
 
-from enforcement.events import Declaration, Event, Move, PhaseChange, Roll
+from enforcement.events import Declaration, Event, Move
 from enforcement.rules import Action, Rules
 from enforcement.rulesets.dragon_hermit_kingdom.part import Part
 from enforcement.rulesets.dragon_hermit_kingdom.terms import CHINESE, CYBERWAR, FOE
@@ -35,6 +35,10 @@ class Cyberwar(Part):
         """The turn and player turn of each use since the marker was new."""
 
     def begin_phase(self) -> None:
+        self._discards: list[Counter] | None = None
+        self._begin_roll()
+
+    def _begin_roll(self) -> None:
         self.committed: dict[str, Counter] = {}
         self.unexplained: set[str] = set()
         """Sides that have just discarded a marker which they never committed."""
@@ -78,23 +82,23 @@ class Cyberwar(Part):
         return list(dict.fromkeys(a - b for a in ours for b in theirs))
 
     def _discarding(self) -> Iterable[str]:
-        """Sides that discard a marker after this roll, perhaps for having forgotten to commit it."""
-        declared: set[str] = set()
-        for event in self.referee.upcoming():
-            if isinstance(event, PhaseChange) or (isinstance(event, Roll) and event.dice not in FOE):
-                return
-            if isinstance(event, Declaration):
-                declared.update(event.units)
-            elif isinstance(event, Move) and self.state.is_grave(event.to):
-                markers = (self.game.counters[id] for id in event.units if id not in declared)
-                yield from (marker.side for marker in markers if self._is_unused(marker))
+        """Sides that discard a marker later in the phase, perhaps for having forgotten to commit it."""
+        if self._discards is None:
+            self._discards, shown = [], set[str]()
+            for event in self.referee.rest_of_phase():
+                if isinstance(event, Move) and self.state.is_grave(event.to):
+                    counters = (self.game.counters[id] for id in event.units if id not in shown)
+                    self._discards += [it for it in counters if it.type == CYBERWAR]
+                elif isinstance(event, (Declaration, Move)):
+                    shown.update(event.units)
+        return (it.side for it in self._discards if self.state.steps(it) and self._is_unused(it))
 
     def spend(self, side: str) -> list[int]:
         """Uses up the committed markers, and returns their `edges`."""
         edges = self.edges(side)
         for marker in self.committed.values():
             self.uses.setdefault(marker, []).append((self.state.turn, self.state.phase.side))
-        self.begin_phase()
+        self._begin_roll()
         return edges
 
     def restore(self, marker: Counter) -> None:

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from itertools import product
 from typing import TYPE_CHECKING
 
-from enforcement.events import Event
+from enforcement.events import Event, Move
 from enforcement.rules import Action, Fault
 from enforcement.rulesets.dragon_hermit_kingdom.part import Part
 from enforcement.rulesets.dragon_hermit_kingdom.terms import ASM, SHIP
@@ -110,7 +110,9 @@ class Debts(Part):
         return self._payment(event, unit) if any(unit in debt.concerns for debt in self.debts) else None
 
     def gain(self, event: Event, unit: Counter) -> Action | None:
-        return self._payment(event, unit) if any(unit in debt.paid for debt in self.debts) else None
+        rebuilt = isinstance(event, Move) and event.to in self.chart.turn_boxes
+        restored = not rebuilt and any(unit in debt.paid for debt in self.debts)
+        return self._payment(event, unit) if restored else None
 
     def _payment(self, event: Event, unit: Counter) -> Payment:
         return Payment(event=event, units=(unit,), side=unit.side)

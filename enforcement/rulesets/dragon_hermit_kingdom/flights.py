@@ -97,7 +97,10 @@ class Flights(Part):
         if not (sortie := self.sorties.get(unit)) or unit in self.flown:
             return unit in self.flown
         phase = self.state.phase
-        transfer = sortie.free or ("move" in phase.does and phase.side == unit.side)
+        # One drag from base to base in the Strike Phase is rather a transfer that is ahead of the tracker.
+        direct = sortie.landed and sortie.latest.places[:1] == (sortie.base,)
+        early = "strike" in phase.does and direct and "flown" not in self.state.statuses[unit]
+        transfer = sortie.free or (phase.side == unit.side and ("move" in phase.does or early))
         return sortie.engaged or not (transfer or self.state.places.get(unit) == sortie.base)
 
     def is_spent(self, unit: Counter) -> bool:
@@ -133,7 +136,7 @@ class Flights(Part):
             and FLYING_PHASES.isdisjoint(self.state.phase.does)
             and not self._is_free(unit, start)
         ):
-            activity = "move" if self.is_base(unit, end) else "strike"
+            activity = "move" if self.is_base(unit, end) and self.next_die() != "strike" else "strike"
         return Flight(
             event=event,
             units=(unit,),

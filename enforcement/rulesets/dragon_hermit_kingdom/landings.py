@@ -9,7 +9,7 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from enforcement.events import StatusChange
-from enforcement.mechanics.battle import Attack
+from enforcement.mechanics.battle import Attack, Unclear
 from enforcement.mechanics.movement import March, Movement, Unmarch
 from enforcement.rules import Action, Fault, Rules
 from enforcement.rulesets.dragon_hermit_kingdom.part import Part
@@ -36,7 +36,7 @@ class Landing(Action):
 
 class Landings(Part):
     reads = (StatusChange,)
-    watches = (March, Unmarch, Embarkation, Landing, Attack)
+    watches = (March, Unmarch, Embarkation, Landing, Attack, Unclear)
 
     def __init__(self, referee: Referee) -> None:
         super().__init__(referee)
@@ -67,9 +67,11 @@ class Landings(Part):
         ]
 
     def apply(self, action: Action) -> None:
-        if isinstance(action, Attack):
-            for unit in self.forgetful(action):
+        if isinstance(action, (Attack, Unclear)):
+            for unit in self.could_be_ashore(action.units):
                 self._land(unit)
+                if isinstance(action, Unclear):
+                    self.presumed.add(unit)
             return
         unit = action.units[0]
         if LAND not in unit.tags:
@@ -94,7 +96,10 @@ class Landings(Part):
             return [action.unit] * (
                 action.unit in self.state.lifted and LAND in action.unit.tags and not by_sea(action)
             )
-        return [unit for unit in action.units if unit in self.state.lifted and not self.bar(unit)]
+        return self.could_be_ashore(action.units)
+
+    def could_be_ashore(self, units: Sequence[Counter]) -> list[Counter]:
+        return [it for it in units if LAND in it.tags and it in self.state.lifted and not self.bar(it)]
 
     def _land(self, unit: Counter) -> None:
         self.state.lift(unit, False)

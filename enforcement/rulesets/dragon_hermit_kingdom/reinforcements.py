@@ -48,8 +48,7 @@ class Reinforcements(Part):
     def is_returning(self, unit: Counter) -> bool:
         """Whether a unit has been rebuilt, and waits to arrive."""
         box = self.state.places.get(unit)
-        waiting = box == NEXT_TURN or box in self.chart.schedule.values()
-        return waiting and self.is_rebuilt(unit, str(box))
+        return box in self.chart.turn_boxes and self.is_rebuilt(unit, str(box))
 
     def box_doubt(self, unit: Counter, box: Place) -> str:
         moved = box not in (NEXT_TURN, self.chart.schedule.get(unit.id, box))

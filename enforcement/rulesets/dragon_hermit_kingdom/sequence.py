@@ -11,10 +11,13 @@ from enforcement.mechanics.movement import Movement
 from enforcement.mechanics.sequence import Overdue
 from enforcement.rules import Action, Rules
 from enforcement.rulesets.dragon_hermit_kingdom.chart import chart_of
+from enforcement.rulesets.dragon_hermit_kingdom.cyberwar import Commitment
+from enforcement.rulesets.dragon_hermit_kingdom.flights import Flight
 from enforcement.rulesets.dragon_hermit_kingdom.naval_combat import NavalCombat
 from enforcement.rulesets.dragon_hermit_kingdom.part import Clock
 from enforcement.rulesets.dragon_hermit_kingdom.setup import area
-from enforcement.rulesets.dragon_hermit_kingdom.terms import FOE, MISSILE
+from enforcement.rulesets.dragon_hermit_kingdom.support import Offer
+from enforcement.rulesets.dragon_hermit_kingdom.terms import AIR, FOE, MISSILE
 from enforcement.rulesets.dragon_hermit_kingdom.territory import by_sea
 from gamecore.model import Counter
 
@@ -97,7 +100,7 @@ class Phases(Clock):
                     return
 
     def catch_up(self, action: Action) -> Action | None:
-        """Leaving a phase that was held open, or the set-up, changes how the event reads."""
+        """Also leaves a phase that was held open, or that ends with no new activity to tell by."""
         event = action.event
         if self._held_until is not None:
             if event.step <= self._held_until:
@@ -106,7 +109,7 @@ class Phases(Clock):
             self.pending = (event,)
             self._advance(self.tracker)
             self.pending = ()
-        elif "setup" in self.state.phase.does and self._opens_play(event):
+        elif self._opens_play(event) or self._opens_a_battle(action):
             found = Overdue(event=event, side=action.side, shown=self.state.phase)
             self._advance(self.state.moment + 1)
         else:
@@ -116,6 +119,8 @@ class Phases(Clock):
 
     def _opens_play(self, event: Event) -> bool:
         """Whether, with every unit placed, one declares or leaves its area, and a roll follows."""
+        if "setup" not in self.state.phase.does:
+            return False
         units, chart = self.referee.units_in(event), chart_of(self.game)
         leaves = isinstance(event, Move) and any(
             isinstance(event.to, int) and not area(chart, unit)[0] >> event.to & 1 for unit in units
@@ -125,6 +130,28 @@ class Phases(Clock):
             and not self._unplaced()
             and any(isinstance(it, Roll) for it in self.referee.rest_of_phase())
         )
+
+    def _opens_a_battle(self, action: Action) -> bool:
+        """Whether support that is given in a Movement Phase leads straight to a combat roll."""
+        state, side = self.state, self.state.phase.side
+        if "move" not in state.phase.does or not isinstance(action, (Flight, Commitment, Offer)):
+            return False
+        if isinstance(action, Flight) and not (
+            isinstance(end := action.places[-1], int) and state.enemies(side) >> end & 1
+        ):
+            return False
+        for event in self.referee.rest_of_phase():
+            if isinstance(event, Roll) and event.dice not in (*FOE, "interception"):
+                attack = Action(event=action.event, side=side, activity="attack")
+                return event.dice == "combat" and self.chance_for(attack) is not None
+            if isinstance(event, Move) and not all(AIR in it.tags for it in self.referee.units_in(event)):
+                break
+        return False
+
+    def _phase_goes_on(self, action: Action) -> bool:
+        """The Supply Phase ends a player turn, and mostly passes with nothing done."""
+        opening = "supply" in self.state.phase.does and action.activity in ("administer", "strike")
+        return not opening and super()._phase_goes_on(action)
 
     def chance_for(self, action: Action) -> int | None:
         """An action shows that play is several phases on only if the tracker next goes that far."""
