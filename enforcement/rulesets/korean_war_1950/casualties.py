@@ -14,7 +14,7 @@ from enforcement.rulesets.korean_war_1950.ledger import Change, duty, late_bookk
 from enforcement.rulesets.korean_war_1950.reading import FOE, UN, Reader, Reading, is_hq, is_troops
 from enforcement.rulesets.korean_war_1950.reinforcements import DISPLACED, TASK_FORCES
 from enforcement.rulesets.korean_war_1950.tracks import Tracks
-from gamecore.hexgrid import Hex
+from gamecore.hexgrid import Hex, members
 from gamecore.model import Counter, Place
 
 if TYPE_CHECKING:
@@ -157,6 +157,21 @@ def displaced_far_enough(referee: Referee, action: Displacement) -> str | None:
         return "it cannot stand in that hex"
     near = referee.game.grid.distance(start, end) < DISPLACEMENT and field.troops_in(start, FOE[hq.side])
     return f"it must go at least {DISPLACEMENT} hexes from the enemy unit" if near else None
+
+
+@rules.add(
+    "displacement.off-map", on=Displacement, sections="10.0", verdict="unverifiable", rests_on=("map",)
+)
+def stays_on_the_map_if_it_can(referee: Referee, action: Displacement) -> str | None:
+    """Only an HQ that cannot be displaced leaves the map. The aid does not say what bars its way."""
+    field, (start, end) = referee[Field], action.places
+    if end != DISPLACED or isinstance(start, str):
+        return None
+    ground = field.ground
+    open_land = ground.land & ~field.barriers(action.side).closed | 1 << start
+    reach = ground.flood(1 << start, open_land, "movement", DISPLACEMENT)
+    is_open = any(referee.game.grid.distance(start, hex) >= DISPLACEMENT for hex in members(reach))
+    return "it left the map, though no enemy unit barred its way to a hex three away" if is_open else None
 
 
 @rules.add("displacement.required", on=Overrun, sections="10.0")

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from itertools import islice
+from itertools import chain, islice
 from typing import TYPE_CHECKING, ClassVar
 
 from enforcement.events import Declaration, Event, Move, PhaseChange, Roll, StatusChange, ValueChange
@@ -394,9 +394,8 @@ class Combat(Step):
 
     def _is_handed_over(self, battle: Battle) -> bool:
         """Whether the winner ends the phase and the log with it, leaving the loser no chance to act."""
-        return self.referee.event.actor == battle.winner.side and all(
-            isinstance(event, PhaseChange) for event in self.referee.upcoming()
-        )
+        ending = chain([self.referee.event], self.referee.upcoming())
+        return all(isinstance(it, PhaseChange) and it.actor == battle.winner.side for it in ending)
 
     def _unfought(self) -> list[Action]:
         return [

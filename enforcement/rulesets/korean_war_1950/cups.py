@@ -2,6 +2,9 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
+from typing import TYPE_CHECKING
+
 from enforcement.events import Move
 from enforcement.rules import Action, Rules
 from enforcement.rulesets.korean_war_1950.field import Step
@@ -9,6 +12,9 @@ from enforcement.rulesets.korean_war_1950.ledger import DRAWN, PLACE, Change, Du
 from enforcement.rulesets.korean_war_1950.reading import Reading, is_troops
 from gamecore.hexgrid import Hex
 from gamecore.model import Counter, Place
+
+if TYPE_CHECKING:
+    from enforcement.referee import Referee
 
 SNAFU_CUP = "snafu-cup"
 REPLACED = {"great-leader": "poor-leader", "poor-leader": "great-leader"}
@@ -33,12 +39,29 @@ OBJECTIVE = duty(
 )
 
 
+class Recycling(Action):
+    """A SNAFU put back in its cup."""
+
+
+class Recycled(Action):
+    """The same, as the phase ends."""
+
+
 class Cups(Step):
     handles = frozenset({"snafu"})
-    watches = (Settlement,)
+    watches = (Settlement, Recycling)
 
     def begin_phase(self) -> None:
         self.sites: dict[Due, Hex] = {}
+        self.returned: dict[tuple[str, str], Recycling] = {}
+        """The latest of each side and kind."""
+
+    def spare(self, chit: Counter) -> int:
+        """How many more chits of this kind are out of the cup than its side's units have markers."""
+        state, markers = self.state, {chit.type, chit.type.replace("-short", "-out")}
+        marked = sum(not markers.isdisjoint(state.statuses[unit]) for unit in state.units(chit.side))
+        kin = (it for it in state.places if it.type == chit.type and it.side == chit.side)
+        return sum(state.places[it] != SNAFU_CUP for it in kin) - marked
 
     def _draws(self, cup: str) -> list[Change]:
         """Any chit in the cup, or one that has just been drawn ahead of its cause."""
@@ -62,9 +85,18 @@ class Cups(Step):
     def moved(self, event: Move, counter: Counter, start: Place, end: Place) -> Reading:
         """Where a drawn SNAFU lies does not matter: the marker on the unit does."""
         early = (counter, DRAWN) in self.ledger.early
-        return None if start == SNAFU_CUP or (early and end == SNAFU_CUP) else ()
+        if start == SNAFU_CUP or (early and end == SNAFU_CUP):
+            return None
+        return [Recycling(event=event, units=(counter,), side=counter.side)] if end == SNAFU_CUP else ()
 
-    def apply(self, action: Settlement) -> None:
+    def review(self, ended: bool) -> Iterable[Action]:
+        returns = self.returned.values() if ended else ()
+        return [Recycled(event=it.event, units=it.units, side=it.side) for it in returns]
+
+    def apply(self, action: Settlement | Recycling) -> None:
+        if isinstance(action, Recycling):
+            self.returned[action.side, action.units[0].type] = action
+            return
         chit, what, _ = action.change
         action.doubt = action.doubt or action.due.cause.doubt
         if what == DRAWN and "snafu" in chit.tags:
@@ -87,3 +119,10 @@ class Cups(Step):
         self.ledger.require(
             cause, PLACEMENT, "it was drawn, but its marker was put on no eligible unit", *options
         )
+
+
+@rules.add("snafu.return", on=Recycled, sections="13.0", verdict="irregular")
+def snafu_stays_out_while_in_use(referee: Referee, action: Recycled) -> str | None:
+    """A SNAFU stays out of the cup while its marker is on a unit."""
+    in_use = referee[Cups].spare(action.units[0]) < 0
+    return "it went back in the cup while its marker is still on a unit" if in_use else None

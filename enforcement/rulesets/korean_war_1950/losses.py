@@ -120,11 +120,13 @@ class Losses(Step):
 
     def counted_payments(self, battle: Battle) -> dict[str, int]:
         """What of the loser's payments absorbs losses."""
+        if not battle.paid:
+            return {}
         counted, owed = {}, max(it.losses for it in battle.results) - self.on_the_ground(battle)
         owed *= not self.is_wiped_out(battle)
         for track in f"{battle.loser.side}-replacements", VP:
             paid = max(0, battle.paid.get(track, 0))
-            counted[track] = min(
+            counted[track] = paid and min(
                 paid, self.payable(battle, track), max(0, owed, self.voluntary(battle, track))
             )
             owed -= counted[track]
@@ -438,7 +440,7 @@ class Losses(Step):
                 self.tracks.enter(cause, VP, -1, f"the loss of {unit.name}", "VP")
                 if self.war.holds("macarthur"):
                     self.ledger.allow(cause, Change(self.game.counters["macarthur"], PLACE, DESTROYED))
-        for track, count in self.counted_payments(battle).items() if battle.paid else ():
+        for track, count in self.counted_payments(battle).items():
             count = max(count, self.excess(battle, track) and self.voluntary(battle, track))
             amount = count * _sign(track, loser.side) - battle.booked.get(track, 0)
             self.tracks.enter(cause, track, amount, "losses in battle", "Losses", key=battle)

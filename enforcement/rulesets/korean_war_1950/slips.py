@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from itertools import islice, takewhile
+from itertools import islice
 from typing import TYPE_CHECKING
 
 from enforcement.events import Event, Move, StatusChange
@@ -69,19 +69,22 @@ class Slips(Procedure):
             for unit, start in zip(units, starts, strict=True)
         ]
 
+    def _reversal(self, click: StatusChange) -> StatusChange | None:
+        """The click that switches the marker back, with nothing but other markers in between."""
+        for later in islice(self.referee.upcoming(), MOST_LATE_EVENTS):
+            if not isinstance(later, StatusChange):
+                break
+            if later.unit == click.unit and later.status == click.status and later.on != click.on:
+                return later
+        return None
+
     def _misclick(self, event: StatusChange) -> list[Action] | None:
-        clicks = list(
-            takewhile(
-                lambda it: isinstance(it, StatusChange), islice(self.referee.upcoming(), MOST_LATE_EVENTS)
-            )
-        )
-        again = next((it for it in clicks if _reverses(it, event)), None)
-        if not again:
+        if not (again := self._reversal(event)):
             return None
         actions = self.referee[Reader].read(event) or ()
         if any(isinstance(it, Rest) for it in actions):
             return None
-        is_idle = again is clicks[0] and any(isinstance(it, Activation) for it in actions)
+        is_idle = again is next(self.referee.upcoming()) and any(isinstance(it, Activation) for it in actions)
         unit = self.game.counters[event.unit]
         return [Misclick(event=again, units=(unit,))] if is_idle or self._is_foul(event) else None
 
@@ -90,14 +93,6 @@ class Slips(Procedure):
             self.state.put(action.units[0], action.places[0])
         else:
             self.state.adopt(action.event)
-
-
-def _reverses(later: Event, click: StatusChange) -> bool:
-    return (
-        isinstance(later, StatusChange)
-        and (later.unit, later.status) == (click.unit, click.status)
-        and later.on != click.on
-    )
 
 
 def _is_lessened(referee: Referee, actions: Sequence[Action], again: Move) -> bool:

@@ -52,9 +52,16 @@ class Clerk(Player):
 
     def do(self, event: Event) -> bool:
         """Plays an event if it is legal, or if it is the wanted foul."""
-        if any(isinstance(action, Unexplained) for action in self.referee.read(event)):
+        if self._mends_the_foul(event) or any(isinstance(it, Unexplained) for it in self.referee.read(event)):
             return False
         return self.table.offer(event) or self.sin(event)
+
+    def _mends_the_foul(self, event: Event) -> bool:
+        """Whether a drag would turn the planted one into a take-back."""
+        if not self.table.foul_step or not isinstance(event, Move):
+            return False
+        last = next(it for it in reversed(self.table.events) if not isinstance(it, StatusChange))
+        return last.step == self.table.foul_step and isinstance(last, Move) and last.units == event.units
 
     def drag(self, counter: Counter, place: Place) -> bool:
         return self.do(Move((counter.id,), place, actor=counter.side))

@@ -12,6 +12,7 @@ from enforcement.rulesets.korean_war_1950.battle import DELIBERATE, MEETING, Bat
 from enforcement.rulesets.korean_war_1950.casualties import Casualties, Overrun
 from enforcement.rulesets.korean_war_1950.combat import Combat
 from enforcement.rulesets.korean_war_1950.communications import Lines
+from enforcement.rulesets.korean_war_1950.cups import Cups
 from enforcement.rulesets.korean_war_1950.losses import Losses
 from enforcement.rulesets.korean_war_1950.modifiers import Modifiers
 from enforcement.rulesets.korean_war_1950.movement import BONUS, Movement
@@ -274,6 +275,8 @@ class General(Clerk):
                 )
         for chit, place in list(self.state.places.items()):
             if chit.tags in (("combat",), ("snafu",)) and place not in self.ledger.cups:
+                if "snafu" in chit.tags and self.referee[Cups].spare(chit) < 1:
+                    continue
                 cup = f"{chit.type}-cup" if "combat" in chit.tags else "snafu-cup"
                 if not self.sin(Move((chit.id,), "hasty-cup")):
                     self.table.push(Move((chit.id,), cup))
