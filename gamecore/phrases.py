@@ -17,12 +17,12 @@ def counted(number: int, thing: str) -> str:
     return f"{number:,} {noun_for(number, thing)}"
 
 
-def some(names: Iterable[str], separator: str = ", ", most: int = MOST_NAMED) -> str:
+def some(names: Iterable[str], separator: str = ", ") -> str:
     """The first few, and how many more there are.
 
     >>> some("abcde")
     'a, b, c and 2 more'
     """
     names = list(names)
-    more = len(names) - most
-    return separator.join(names[:most]) + (f" and {more:,} more" if more > 0 else "")
+    more = len(names) - MOST_NAMED
+    return separator.join(names[:MOST_NAMED]) + (f" and {more:,} more" if more > 0 else "")

@@ -1,4 +1,4 @@
-"""Recognises a sound PNG that needs no conversion, several times faster than Pillow can open it."""
+"""Recognises a sound PNG that needs no conversion, without loading Pillow."""
 
 import struct
 import zlib

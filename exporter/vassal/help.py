@@ -8,7 +8,6 @@ from gamecore.binding.protocol import dice_name
 from gamecore.credits import passages
 from gamecore.model import Game
 from gamecore.origin import KINDS, Origin, parse_origin
-from gamecore.phrases import some
 from gamecore.schema import Sourced
 
 _MOST_NAMED = 60
@@ -103,7 +102,7 @@ def _origins(game: Game) -> Iterator[str]:
     ranked = sorted(named.items(), key=lambda item: -KINDS.index(item[0][0].kind))
     yield "<br>" + _table(
         ("Origin", "Values", "Of"),
-        ((str(origin), title, some(names, most=_MOST_NAMED)) for (origin, title), names in ranked),
+        ((str(origin), title, _some(list(names))) for (origin, title), names in ranked),
     )
 
 
@@ -145,6 +144,11 @@ def _credits(game: Game) -> Iterator[str]:
     for heading, text, rows in passages(game):
         yield f"<h3>{escape(heading)}</h3>" if heading else _paragraphs(text)
         yield _table(rows[0], rows[1:]) if rows else ""
+
+
+def _some(names: list[str]) -> str:
+    more = len(names) - _MOST_NAMED
+    return ", ".join(names[:_MOST_NAMED]) + (f" and {more} more" if more > 0 else "")
 
 
 def _setting(value: bool | int | str) -> str:
