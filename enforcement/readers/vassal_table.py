@@ -5,6 +5,7 @@ Moves and changes of state make up most of a log, so these are split only as far
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from functools import lru_cache
 from operator import itemgetter
 from typing import Any
 
@@ -253,15 +254,18 @@ class Table:
             self._now.oddities += (f"a second copy of {counter.name} was put on the table",)
         self._put(piece, _point(states[-1]))
         for at, fact in layers.items():
-            self._set(fact, _shown(counter, fact, states[at]))
+            self._set(fact, _shown(fact[0], counter.steps, states[at]))
 
     def _change(self, piece: _Piece, command: Change) -> None:
         new = _states(command.new, piece.length)
         old = None if command.old is None else _states(command.old, piece.length)
         for at, fact in piece.layers.items():
+            shown = _shown(fact[0], piece.counter.steps, new[at])
+            if old and old[at] == new[at] and self.facts.get(fact) == shown:
+                continue
             if old:
-                self._expect(fact, _shown(piece.counter, fact, old[at]))
-            self._set(fact, _shown(piece.counter, fact, new[at]))
+                self._expect(fact, _shown(fact[0], piece.counter.steps, old[at]))
+            self._set(fact, shown)
         piece.picked = None
         self._note_mask(piece, new)
         if not new[-1].startswith(piece.point):
@@ -271,8 +275,10 @@ class Table:
 
 
 def _states(state: str, length: int) -> list[str]:
-    states = decode_chain(state, length)
-    if len(states) != length:
+    # With no quotes, and no backslashes but those of the nesting, there is nothing to decode.
+    is_plain = "'" not in state and state.count("\\") == (length - 1) * (length - 2) // 2
+    states = state.replace("\\", "").split("\t") if is_plain else []
+    if len(states) != length and len(states := decode_chain(state, length)) != length:
         raise MalformedCommand("a piece has fewer states than traits")
     return states
 
@@ -281,6 +287,7 @@ def _point(state: str) -> str:
     return ";".join(state.split(";", 3)[:3]) + ";"
 
 
-def _shown(counter: Counter, fact: Fact, state: str) -> int | bool:
+@lru_cache(maxsize=256)
+def _shown(kind: str, steps: int, state: str) -> int | bool:
     level = whole_number(state, -1)
-    return level > 0 if fact[0] == STATUS else max(0, min(abs(level), counter.steps) - 1)
+    return level > 0 if kind == STATUS else max(0, min(abs(level), steps) - 1)

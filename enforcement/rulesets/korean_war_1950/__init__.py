@@ -8,11 +8,13 @@ from enforcement.rulesets.korean_war_1950 import (
     attacks,
     casualties,
     combat,
+    combat_rules,
     communications,
     cups,
     field,
     intervention,
     ledger,
+    loss_rules,
     losses,
     modifiers,
     movement,
@@ -32,8 +34,8 @@ from enforcement.rulesets.korean_war_1950 import (
 
 _RULED = (
     *(war, navy, reinforcements, communications, strategic, attacks, activation, movement, casualties),
-    *(support, combat, cups, losses, victory, weather, intervention, supply, air_forces, air_missions),
-    *(ledger, tracks),
+    *(support, combat, combat_rules, cups, losses, loss_rules, victory, weather, intervention, supply),
+    *(air_forces, air_missions, ledger, tracks),
 )
 
 RULESET = Ruleset(

@@ -119,10 +119,12 @@ class Field(Keeper):
 
     def zone(self, side: str) -> HexSet:
         """The enemy's zones of control, whether or not friends stand in them."""
+        return self._zone(side, self.troops(FOE[side]))
+
+    def _zone(self, side: str, sources: HexSet) -> HexSet:
         foe = FOE[side]
         if self.war.surprises(side):
             return 0
-        sources = self.troops(foe)
         for unit in self.state.units(foe) if self.state.turn == 1 else self.maybe_routed & self._troops[foe]:
             hex = self.state.hex_of(unit)
             if hex and not any(map(self._exerts, self.troops_in(hex, foe))):
@@ -145,8 +147,9 @@ class Field(Keeper):
         return not self.held[hq.side] >> hex & 1 or bool(self.troops_in(hex, FOE[hq.side]))
 
     def barriers(self, side: str) -> Barriers:
-        closed = self.troops(FOE[side]) | self.off_limits[side]
-        return Barriers(closed, self.zone(side) & ~self.troops(side), False, True, self.ground.scale)
+        foes = self.troops(FOE[side])
+        zone = self._zone(side, foes) & ~self.troops(side)
+        return Barriers(foes | self.off_limits[side], zone, False, True, self.ground.scale)
 
     def starts(self, place: Place, barriers: Barriers, spent: int = 0) -> dict[Hex, int]:
         """Where a search from a hex or an invasion box begins."""

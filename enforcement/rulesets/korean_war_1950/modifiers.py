@@ -16,7 +16,7 @@ STORES = {"artillery": "ammo", "tanks": "fuel", ROAD_TANKS: "fuel"}
 
 class Modifiers(Step):
     def anyone(self, party: Party, status: str) -> bool:
-        return any(self.ledger.has(unit, status) for unit in party.units)
+        return any(self.ledger.has(unit, status) for unit in party.leads + party.supporters)
 
     def surely(self, party: Party, status: str) -> bool:
         """Like `anyone`, whichever unit of an unnamed stack is the defender."""

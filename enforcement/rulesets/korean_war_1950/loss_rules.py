@@ -1,0 +1,86 @@
+"""The rules on retreats and on absorbing losses (C6, C7)."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from enforcement.rules import Fault, Rules
+from enforcement.rulesets.korean_war_1950.combat import Conclusion
+from enforcement.rulesets.korean_war_1950.losses import (
+    FORGOTTEN,
+    LONGEST_RETREAT,
+    Losses,
+    Misreading,
+    Retreat,
+)
+from enforcement.rulesets.korean_war_1950.tracks import VP
+
+if TYPE_CHECKING:
+    from enforcement.referee import Referee
+
+rules = Rules()
+
+
+@rules.add("losses.winner", on=Misreading, sections="C6 C7", rests_on=("map", "chits", "levels"))
+def only_the_loser_suffers(referee: Referee, action: Misreading) -> str:
+    """The winner of a battle neither retreats nor loses units."""
+    return f"it gave way, but its side won: {action.battle.results[0].working}"
+
+
+@rules.add("retreat.unit", on=Retreat, sections="Losses C7 Markers 11.1")
+def may_retreat(referee: Referee, retreat: Retreat) -> str | None:
+    """Task forces and Disrupted, Routed or Bug Out units do not retreat."""
+    unit, battle = retreat.units[0], retreat.battle
+    if unit in battle.retreats:
+        return None
+    if "task-force" in unit.tags:
+        return "a task force does not retreat"
+    return "a Disrupted, Routed or Bug Out unit does not retreat" if unit in battle.pinned else None
+
+
+@rules.add("retreat.path", on=Retreat, sections="Losses C7 ZOC", rests_on=("map",))
+def retreats_clear_of_the_enemy(referee: Referee, retreat: Retreat) -> str | None:
+    """A retreat is up to three hexes. Only US and minor UN units may enter an enemy zone of control in it."""
+    if retreat.hexes is None:
+        return "no retreat leads there clear of the enemy and its zones of control"
+    return (
+        f"that is a retreat of {retreat.hexes} hexes, and the most is 3"
+        if retreat.hexes > LONGEST_RETREAT
+        else None
+    )
+
+
+@rules.add("losses.payment", on=Conclusion, sections="Losses C7 14.0 11.1 Interdiction")
+def pays_within_the_limits(referee: Referee, action: Conclusion) -> str | None:
+    """A loser pays at most 2 VP and, with an LOC, one replacement. The UN pays no VP under MacArthur."""
+    losses, battle = referee[Losses], action.battle
+    for track in battle.paid:
+        if losses.excess(battle, track):
+            limit = "at most 2 VP absorb losses" if track == VP else "at most one replacement absorbs losses"
+            return losses.payment_bar(battle, track) or limit
+    return None
+
+
+@rules.add(
+    "losses.absorbed",
+    on=Conclusion,
+    sections="C7 C6 C5 C3 Losses Planning TEC",
+    rests_on=("map", "chits", "levels"),
+)
+def absorbs_the_spread(referee: Referee, action: Conclusion) -> Fault | None:
+    """The lower total loses, and the attacker on a tie. The loser absorbs the spread, up to its maximum."""
+    losses, battle = referee[Losses], action.battle
+    if battle.spoiled or losses.owed(battle) <= 0:
+        return None
+    result = min(battle.results, key=lambda it: it.losses)
+    owed = f"{result.losses} {'loss' if result.losses == 1 else 'losses'}"
+    message = f"{result.working}: it must absorb {owed}, and absorbed {losses.absorbed(battle)}"
+    if losses.fits_more_support(battle):
+        return Fault(f"{message}; but {FORGOTTEN}", "unverifiable", ("C7", "C6"))
+    return Fault(message, sections=("C7", "C6"))
+
+
+@rules.add("losses.late", on=Conclusion, sections="A7", verdict="irregular")
+def losses_come_before_play_goes_on(referee: Referee, action: Conclusion) -> str | None:
+    """One battle is finished before the next battle or phase begins."""
+    return "its losses were taken after play had gone on" if action.battle.is_late else None
