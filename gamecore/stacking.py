@@ -39,7 +39,7 @@ class Stacking:
 
     def room(self, side: str, stack: Collection[Counter]) -> list[tuple[int, bool]]:
         """Whether one more unit of each of a side's kinds could join the stack."""
-        key = (side, *map(self.kind.__getitem__, stack))
+        key: tuple[str | int, ...] = (side, *map(self.kind.__getitem__, stack))
         if key not in self._room:
             kinds = ((kind, unit) for kind, unit in enumerate(self.kinds) if unit.side == side)
             self._room[key] = [(kind, not stack or self._fits(unit, stack)) for kind, unit in kinds]

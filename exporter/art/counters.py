@@ -139,9 +139,9 @@ def draw_badge(text: str, colour: str, slot: int, size: int) -> Picture:
         pen.text(left + 12.5, top + 5.6, text, 10, ink_on(colour), 23)
         return encode(pen.image())
     width = min(32 if slot < 2 else 30, max(14, Type(10, weight=700).width(text) + 7))
-    left, top = (SIDE - width if slot % 2 == 0 else 0), (0 if slot < 2 else 62)
-    pen.box((left, top, left + width, top + 13), colour, "#ffffff", 1, 4)
-    pen.text(left + width / 2, top + 6.6, text, 10, ink_on(colour), width - 3)
+    x, y = (SIDE - width if slot % 2 == 0 else 0), (0 if slot < 2 else 62)
+    pen.box((x, y, x + width, y + 13), colour, "#ffffff", 1, 4)
+    pen.text(x + width / 2, y + 6.6, text, 10, ink_on(colour), width - 3)
     return encode(pen.image())
 
 

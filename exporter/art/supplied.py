@@ -7,7 +7,7 @@ from contextlib import nullcontext, suppress
 from io import BytesIO
 from urllib.parse import unquote
 
-from PIL import Image, ImageOps
+from PIL import Image, ImageFile, ImageOps
 
 from exporter.art.pen import ITALIC, UPRIGHT
 from gamecore.errors import InputError
@@ -47,7 +47,7 @@ def _too_large(file: str) -> InputError:
     return InputError(file, f"the picture has over {MOST_PIXELS // 10**6} million pixels; scale it down")
 
 
-def _open(file: str, content: bytes) -> Image.Image:
+def _open(file: str, content: bytes) -> ImageFile.ImageFile:
     """Reads only the header."""
     try:
         with warnings.catch_warnings(action="ignore"):

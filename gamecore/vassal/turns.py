@@ -31,7 +31,7 @@ def list_items(level: _Element) -> list[str] | None:
 def read_state(state: str) -> list[tuple[int, str]]:
     """From the outermost level inwards: which of the levels at that depth is active, and its number."""
     active, *states = decode(state, "|")
-    path = []
+    path: list[tuple[int, str]] = []
     while 0 <= (index := whole_number(active)) < len(states) and len(path) < len(_LEVEL_FIELDS):
         fields = decode(states[index], ";")
         path.append((index, fields[0]))
