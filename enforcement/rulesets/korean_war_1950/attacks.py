@@ -17,7 +17,7 @@ from enforcement.rulesets.korean_war_1950.movement import March, Movement
 from enforcement.rulesets.korean_war_1950.reading import FOE, Reading, is_troops
 from enforcement.rulesets.korean_war_1950.war import War
 from gamecore.amounts import shown
-from gamecore.hexgrid import Hex
+from gamecore.hexgrid import Hex, members
 from gamecore.model import Counter, Place
 
 if TYPE_CHECKING:
@@ -66,6 +66,8 @@ class Attacks(Step):
         self.hand: Hand | None = None
         self.battles: list[Battle] = []
         """Those of the present activation."""
+        self.named: list[Counter] = []
+        """The units given Attack in it."""
 
     @property
     def meeting(self) -> Battle | None:
@@ -81,9 +83,31 @@ class Attacks(Step):
             return ()
         hand = hand if hand and not hand.attacker and not hand.battle else Hand(None)
         naming = Naming(event=event, units=(counter,), side=side, activity=ACTIVATE, hand=hand)
-        if side != self.state.phase.side or not self.referee[Activations].is_open:
+        if side != self.state.phase.side or not self.referee[Activations].is_open or self._is_stray(counter):
             return [naming]
         return [naming, *self.referee[Activations].enlist(event, counter)[1]]
+
+    def _is_stray(self, unit: Counter) -> bool:
+        """Whether Attack was given to a unit with no enemy beside it, and straight away to another."""
+        following = next(self.referee.upcoming(), None)
+        if (
+            not isinstance(following, Declaration)
+            or following.command != "attack"
+            or unit.id in following.units
+        ):
+            return False
+        place = self.state.places.get(unit)
+        return not any(self.field.touches(place, hex) for hex in members(self.field.troops(FOE[unit.side])))
+
+    def _attacker(self, hand: Hand, hex: Hex) -> Counter | None:
+        """Several units may be given Attack before any draws its chit."""
+        force, places = self.referee[Activations].current, self.state.places
+        waiting = (
+            it for it in reversed(self.named) if force and it in force.members.keys() - force.attackers
+        )
+        if not hand.attacker or self.field.touches(places.get(hand.attacker), hex):
+            return hand.attacker or self.likely_attacker(hex)
+        return next((it for it in waiting if self.field.touches(places.get(it), hex)), hand.attacker)
 
     def likely_attacker(self, hex: Hex) -> Counter | None:
         """For a chit drawn with no declaration: the unit declared next, or an adjacent active one."""
@@ -119,7 +143,7 @@ class Attacks(Step):
                 hand = Hand(None)
             actions.append(Draw(event=event, units=(counter,), side=side, hand=hand))
         if hand and target and (actions or counter in hand.chits) and not (hand.battle and hand.battle.begun):
-            attacker, force = hand.attacker or self.likely_attacker(target), self.referee[Activations].current
+            attacker, force = self._attacker(hand, target), self.referee[Activations].current
             placing = Placing(
                 event=event,
                 units=(attacker or counter,),
@@ -155,6 +179,7 @@ class Attacks(Step):
                 self.begin_phase()
         elif isinstance(action, Naming):
             self.hand, action.hand.attacker = action.hand, action.units[0]
+            self.named.append(action.units[0])
         elif isinstance(action, Draw):
             self.hand = action.hand
             action.hand.chits.append(action.units[0])

@@ -26,6 +26,7 @@ if TYPE_CHECKING:
 
 UNDECLARED = "a battle was fought that the log does not declare"
 UNNAMED = "the log does not say which battle this is"
+PLAIN_DIE = "a plain die was rolled, and the log does not say whose it is"
 
 rules = Rules()
 
@@ -183,8 +184,11 @@ class Combat(Step):
             return [Happening(event=event, battle=battle, roll=roll, doubt=battle.doubt)]
         role, _, die = event.dice.partition("-d")
         if not die:
-            return None
-        if not battle or not battle.rolled or not self._is_reroll(battle, role):
+            battle = self.next_battle()[0] if event.dice in ("d6", "d10") else None
+            if not battle:
+                return None
+            role, die, doubt = "defence" if battle.attack.roll else "attack", event.dice[1:], PLAIN_DIE
+        elif not battle or not battle.rolled or not self._is_reroll(battle, role):
             battle, doubt = self.next_battle()
         if not battle:
             return self.undeclared(event)
@@ -264,7 +268,8 @@ class Combat(Step):
             chit = action.units[0]
             battle.chit = chit if chit.type == battle.chit.type else battle.chit
         elif isinstance(action, Throw):
-            if not battle.is_meeting:
+            battle.doubt = battle.doubt or action.doubt
+            if not battle.is_meeting and action.doubt != PLAIN_DIE:
                 battle.force.stage = Stage.COMBAT
             battle.rerolls += bool(action.party.roll)
             action.party.roll, action.party.faces = action.roll, action.faces

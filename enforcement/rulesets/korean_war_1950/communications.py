@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from enforcement.events import StatusChange
 from enforcement.rules import Action, Rules
 from enforcement.rulesets.korean_war_1950.field import CADRE_RANGE, INVASION_BOXES, Step
-from enforcement.rulesets.korean_war_1950.ledger import Change, duty
+from enforcement.rulesets.korean_war_1950.ledger import Change, duty, late_bookkeeping
 from enforcement.rulesets.korean_war_1950.reading import FOE, UN, Reading, is_hq, is_troops
 from gamecore.hexgrid import HexSet
 from gamecore.model import Counter
@@ -126,7 +126,9 @@ class Lines(Step):
         places, side = (place,) if place else (), counter.side
         if event.status == "ooc":
             kind = Action if event.on else Reconnection
-            return [kind(event=event, units=(counter,), places=places, side=side, activity="trace lines")]
+            is_refreshing = "refresh" in self.state.phase.does and side == self.state.phase.side
+            activity = "" if is_refreshing else "trace lines"
+            return [kind(event=event, units=(counter,), places=places, side=side, activity=activity)]
         if event.status == "spent" and not event.on:
             return [Refresh(event=event, units=(counter,), places=places, side=side, activity="refresh")]
         return None
@@ -144,5 +146,10 @@ def unmarked_only_with_a_line(referee: Referee, action: Reconnection) -> str | N
 @rules.add("refresh.line", on=Refresh, sections="W6 W10")
 def refreshed_only_with_a_line(referee: Referee, refresh: Refresh) -> str | None:
     """A unit that is OOC or interdicted does not refresh."""
-    lack = referee[Lines].lack(refresh.units[0])
+    lines, unit = referee[Lines], refresh.units[0]
+    lack = lines.lack(unit)
+    if lack and unit not in lines.interdicted:
+        clicks = (it for it in late_bookkeeping(referee) if isinstance(it, StatusChange))
+        if any((it.unit, it.status, it.on) == (unit.id, "ooc", False) for it in clicks):
+            return None
     return lack and f"it may not refresh: {lack}"

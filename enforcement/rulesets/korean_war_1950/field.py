@@ -119,9 +119,10 @@ class Field(Keeper):
 
     def zone(self, side: str) -> HexSet:
         """The enemy's zones of control, whether or not friends stand in them."""
-        return self._zone(side, self.troops(FOE[side]))
+        return self.zone_around(side, self.troops(FOE[side]))
 
-    def _zone(self, side: str, sources: HexSet) -> HexSet:
+    def zone_around(self, side: str, sources: HexSet) -> HexSet:
+        """The zones that the enemy's units exert from these hexes."""
         foe = FOE[side]
         if self.war.surprises(side):
             return 0
@@ -148,7 +149,7 @@ class Field(Keeper):
 
     def barriers(self, side: str) -> Barriers:
         foes = self.troops(FOE[side])
-        zone = self._zone(side, foes) & ~self.troops(side)
+        zone = self.zone_around(side, foes) & ~self.troops(side)
         return Barriers(foes | self.off_limits[side], zone, False, True, self.ground.scale)
 
     def starts(self, place: Place, barriers: Barriers, spent: int = 0) -> dict[Hex, int]:

@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from enforcement.events import Declaration, Move, Roll, ValueChange
+from enforcement.mechanics.paths import Barriers
 from enforcement.rules import Action, Rules
 from enforcement.rulesets.korean_war_1950.activation import Activations
 from enforcement.rulesets.korean_war_1950.battle import Battle
@@ -203,7 +204,7 @@ class Losses(Step):
         )
         if is_settled and side == battle.attack.side and counter not in battle.retreats:
             return None
-        before, barriers = battle.retreats.get(counter, 0), self.field.barriers(side)
+        before, barriers = battle.retreats.get(counter, 0), self._barriers(battle, side)
         hexes, passed, through_zone = None, 0, False
         if isinstance(start, int):
             apart = self.game.grid.distance
@@ -230,6 +231,15 @@ class Losses(Step):
                 doubt=doubt,
             )
         ]
+
+    def _barriers(self, battle: Battle, side: str) -> Barriers:
+        """An attacker that has advanced ahead of the retreat still counts as standing where it fought."""
+        field, barriers = self.field, self.field.barriers(side)
+        if side != battle.defence.side or not field.troops_in(battle.hex, battle.attack.side):
+            return barriers
+        origin = 1 << battle.origin if isinstance(battle.origin, int) else 0
+        sources = field.troops(battle.attack.side) & ~(1 << battle.hex) | origin
+        return barriers._replace(zoc=field.zone_around(side, sources) & ~field.troops(side))
 
     def may_have_won(self, battle: Battle) -> bool:
         """Whether the loser had the support to win, had it been declared."""

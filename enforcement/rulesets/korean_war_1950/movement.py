@@ -5,9 +5,10 @@ The log does not say which kind a drag is, or where one kind ends, so any legal 
 
 from __future__ import annotations
 
+from itertools import takewhile
 from typing import TYPE_CHECKING
 
-from enforcement.events import Move
+from enforcement.events import Declaration, Move, Roll
 from enforcement.mechanics.paths import UNLIMITED, Barriers, search
 from enforcement.rules import Action, Fault, Rules
 from enforcement.rulesets.korean_war_1950.activation import Activations, Force, Stage, Stop
@@ -105,6 +106,10 @@ class Movement(Step):
             self.game.counters[id].words >= {"troops"} for id in event.units[: event.units.index(counter.id)]
         ):
             barriers = barriers._replace(zoc=barriers.zoc & ~(1 << end))
+        if counter in force.breakthroughs and self._is_being_vacated(
+            end, force.breakthroughs[counter][0], counter
+        ):
+            barriers = barriers._replace(closed=barriers.closed & ~(1 << end))
         stop, passed = self.reach(counter, force, last, end, barriers)
         march = March(
             event=event,
@@ -125,6 +130,16 @@ class Movement(Step):
         elif not stop and counter.type == "airborne" and self.may_jump(counter, force, start, end):
             march.stop, march.jumped, march.passed = Stop(end, None), True, 0
         return [march, *joining]
+
+    def _is_being_vacated(self, end: Hex, won: Hex, unit: Counter) -> bool:
+        """Whether a winner advances just ahead of the drags that take the losers out of the hex."""
+        if end != won or not (losers := self.field.troops_in(end, FOE[unit.side])):
+            return False
+        results = takewhile(
+            lambda event: not isinstance(event, (Roll, Declaration)), self.referee.rest_of_phase()
+        )
+        dragged = {id for event in results if isinstance(event, Move) for id in event.units}
+        return all(loser.id in dragged for loser in losers)
 
     def reach(
         self, unit: Counter, force: Force, last: Stop, end: Hex, barriers: Barriers

@@ -12,8 +12,9 @@ from enforcement.rulesets.korean_war_1950.activation import Activation, Rest
 from enforcement.rulesets.korean_war_1950.casualties import Elimination
 from enforcement.rulesets.korean_war_1950.ledger import MOST_LATE_EVENTS
 from enforcement.rulesets.korean_war_1950.losses import Casualty, Retreat
-from enforcement.rulesets.korean_war_1950.movement import TakeBack
+from enforcement.rulesets.korean_war_1950.movement import March, TakeBack
 from enforcement.rulesets.korean_war_1950.reading import Reader, is_land
+from enforcement.rulesets.korean_war_1950.supply import WORKS
 
 if TYPE_CHECKING:
     from enforcement.referee import Referee
@@ -81,12 +82,14 @@ class Slips(Procedure):
     def _misclick(self, event: StatusChange) -> list[Action] | None:
         if not (again := self._reversal(event)):
             return None
+        misclick: list[Action] = [Misclick(event=again, units=(self.game.counters[event.unit],))]
+        if event.status != "spent":
+            return misclick
         actions = self.referee[Reader].read(event) or ()
         if any(isinstance(it, Rest) for it in actions):
             return None
         is_idle = again is next(self.referee.upcoming()) and any(isinstance(it, Activation) for it in actions)
-        unit = self.game.counters[event.unit]
-        return [Misclick(event=again, units=(unit,))] if is_idle or self._is_foul(event) else None
+        return misclick if is_idle or self._is_foul(event) else None
 
     def apply(self, action: TakeBack | Misclick) -> None:
         if isinstance(action, TakeBack):
@@ -96,10 +99,12 @@ class Slips(Procedure):
 
 
 def _is_lessened(referee: Referee, actions: Sequence[Action], again: Move) -> bool:
-    """Whether the next drag brings an eliminated unit back, or a retreating one nearer to where it stood."""
+    """Whether the next drag brings back an eliminated or dug-in unit, or shortens a retreat."""
     for action in actions:
         if isinstance(action, (Casualty, Elimination)):
             return isinstance(again.to, int)
+        if isinstance(action, March) and again.to == action.places[0]:
+            return not referee.state.statuses[action.units[0]].isdisjoint(WORKS)
         if isinstance(action, Retreat):
             (start, end), distance = action.places, referee.game.grid.distance
             if isinstance(start, int) and isinstance(end, int) and isinstance(again.to, int):
