@@ -119,9 +119,9 @@ def _read_chain(
     ]
     dossier.notes = [it for it in notes if not (line[0].game and it.rule in _TOLD_BY_THE_RULES)]
     dossier.files = [*_judged(chain.line), *_left_out(chain)]
-    for error in dossier.errors:
-        note = f"Not read: {', '.join(filter(None, (error.place, error.cause)))}."
-        dossier.files.append(ChainFile(file=error.file, link="unreadable", note=note))
+    for unread in dossier.errors:
+        note = f"Not read: {', '.join(filter(None, (unread.place, unread.cause)))}."
+        dossier.files.append(ChainFile(file=unread.file, link="unreadable", note=note))
     return dossier
 
 

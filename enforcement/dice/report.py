@@ -49,7 +49,8 @@ def dice_report(
     targets = {
         (it.action.event.file, it.action.event.step): it.action.places for it in battles if it.defenders
     }
-    throws, samples = [], defaultdict(list)
+    throws = []
+    samples: dict[tuple[str, _Die], list[int]] = defaultdict(list)
     for file, it, status in rolls:
         player, purpose = it.roll.player or it.side or UNKNOWN_PLAYER, it.roll.purpose
         if status == "stands" and (die := dice.get(purpose)):

@@ -263,9 +263,9 @@ class EventReader:
         for step, event in self._events:
             if step not in undone:
                 events.append(event)
-            elif remark := self._regretted(event):
-                remark.step, remark.file, remark.actor = step, self.file, event.actor
-                events.append(remark)
+            elif regret := self._regretted(event):
+                regret.step, regret.file, regret.actor = step, self.file, event.actor
+                events.append(regret)
         return events
 
     def _regretted(self, event: Event) -> Remark | None:

@@ -62,7 +62,7 @@ def _pictures(audit: Audit, timeline: Timeline) -> list[dict[str, Any]]:
 
     def picture(finding: Finding) -> dict[str, Any]:
         details: dict[str, Any] = finding.details
-        drawn = {key: details[key] for key in ("path", "costs", "zoc") if key in details}
+        drawn: dict[str, Any] = {key: details[key] for key in ("path", "costs", "zoc") if key in details}
         if battle := details.get("battle"):
             return {
                 "frame": frame(battle["file"], battle["step"]),
