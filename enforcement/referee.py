@@ -63,11 +63,13 @@ class Referee:
 
     def objections(self, event: Event) -> list[Objection]:
         """What would be wrong with an event now. Changes nothing."""
-        return self._judge(self.read(event))
+        return self.objections_to(self.read(event))
 
     def outstanding(self) -> list[Objection]:
         """What would be wrong with ending the phase now. Changes nothing."""
-        return self._judge(action for procedure in self.procedures for action in procedure.review(True))
+        return self.objections_to(
+            action for procedure in self.procedures for action in procedure.review(True)
+        )
 
     def play(self, events: Sequence[Event]) -> None:
         """Pushes events with knowledge of those to come, which tells some slips from fouls."""
@@ -188,13 +190,13 @@ class Referee:
         self._this_phase = []
 
     def _note(self, actions: Sequence[Action]) -> list[Objection]:
-        objections = self._judge(actions)
+        objections = self.objections_to(actions)
         for objection in objections:
             objection.action.fouled = objection.fault.verdict == "illegal"
         self._this_phase += objections
         return objections
 
-    def _judge(self, actions: Iterable[Action]) -> list[Objection]:
+    def objections_to(self, actions: Iterable[Action]) -> list[Objection]:
         """At most one objection to each action: the first illegal one, or else the first."""
         objections = []
         for action in actions:

@@ -104,10 +104,10 @@ class ForeignReferee(Referee):
         values = self.game.spec.variables[name].values
         self.state.set_variable(name, value or values[0], or_else=() if value else tuple(values))
 
-    def _judge(self, actions: Iterable[Action]) -> list[Objection]:
+    def objections_to(self, actions: Iterable[Action]) -> list[Objection]:
         """What procedures make of missing rolls, set-ups and victory would rest on what such logs lack."""
         judged = [it for it in actions if isinstance(it, Stack) or any(it is read for read in self._read)]
-        return list(self._tempered(super()._judge(judged)))
+        return list(self._tempered(super().objections_to(judged)))
 
     def _tempered(self, objections: list[Objection]) -> Iterator[Objection]:
         for objection in objections:
