@@ -193,7 +193,8 @@ class Missiles(Part):
 
     def end_phase(self) -> None:
         self.fired = {unit: strike for unit, strike in self.fired.items() if self.state.steps(unit)}
-        shipped = (unit for side in FOE for unit in self.roster(side, ASM) if unit not in self.ashore)
+        moving = self.roster(self.state.phase.side, ASM) if self.referee[Movement].marches else ()
+        shipped = (unit for unit in (*moving, *self._adrift) if unit not in self.ashore)
         self._adrift = {unit for unit in shipped if self.is_armed(unit) is None}.union(self._unshipped())
 
 

@@ -188,7 +188,7 @@ class Strikes(Part):
             sorted(steps, key=steps.__getitem__) or idle[-1:],
             self.hexes_of(self._targets(phase.side)),
         )
-        if any(self.reach(unit) & aimed for unit in strikers):
+        if not aimed or any(self.reach(unit) & aimed for unit in strikers):
             return strikers
         expended = (it for it in self.roster(phase.side, MISSILE) if self.reach(it) & aimed)
         if missiles := [it for it in expended if it not in self.guns and self.loses_soon([it])]:
@@ -318,7 +318,8 @@ class Strikes(Part):
             self.guns.add(striker)
         declared.pop(striker, None)
         self._aims.pop(striker, None)
-        waiting = {shot.striker for shot in strike.others}.intersection(self._strikers()) - {striker}
+        waiting = {shot.striker for shot in strike.others} - {striker}
+        waiting = waiting and waiting.intersection(self._strikers())
         waiting = {unit for unit in waiting if not self.referee[Flights].is_spent(unit)}
         self._companions = [*dict.fromkeys([*strike.shots, *strike.others])] if waiting else []
         for unit in strike.opponents:
