@@ -1,4 +1,4 @@
-"""Combat: gathers declarations into an attack when the die is rolled, and ties what follows to its battle."""
+"""Combat: ties the losses, retreats and advances that follow a roll to its battle."""
 
 from __future__ import annotations
 
@@ -7,6 +7,7 @@ from itertools import islice
 from typing import TYPE_CHECKING, ClassVar
 
 from enforcement.events import Declaration, Event, Move, PhaseChange, Roll, StepChange
+from enforcement.mechanics.attacks import Attacks
 from enforcement.mechanics.battle import Aftermath, Attack, Battle, Toll, Unclear
 from enforcement.mechanics.control import Control
 from enforcement.mechanics.dice import SurplusRoll
@@ -16,13 +17,12 @@ from enforcement.mechanics.results import Results
 from enforcement.mechanics.retreats import Retreats
 from enforcement.mechanics.sequence import Sequence as SequenceOfPlay
 from enforcement.mechanics.setup import UNFINISHED
-from enforcement.rules import Action, Procedure
-from gamecore.hexgrid import Hex, hex_set
+from enforcement.rules import Action
+from gamecore.hexgrid import hex_set
 from gamecore.model import COMBAT_COMMANDS, Counter
-from gamecore.schema import CombatRules, Result
 
 if TYPE_CHECKING:
-    from enforcement.referee import Referee
+    pass
 
 LOOKAHEAD = 200
 """The events searched for a loss that a player takes late."""
@@ -36,22 +36,11 @@ class Unrolled(Action):
     """A target was declared, and the phase ended with no roll."""
 
 
-class Combat(Procedure):
+class Combat(Attacks):
     """A ruleset overrides `attack` to mark remote attackers and follow-ups, or to change the activity."""
 
     reads = (Declaration, Roll, Move, StepChange)
     watches: ClassVar[tuple[type[Action], ...]] = (Declaring, Attack, Unclear, SurplusRoll, Toll)
-
-    def __init__(self, referee: Referee) -> None:
-        super().__init__(referee)
-        self.rules = self.game.spec.rules.combat or CombatRules()
-        self.declared: dict[Counter, Declaration] = {}
-        """Each unit's role in the coming battle."""
-        self.battles: list[Battle] = []
-        """This phase's, after any whose losses are overdue."""
-        self.history: list[Battle] = []
-        self._latest_at = 0
-        """The count of actions once the latest battle had begun."""
 
     def read(self, event: Declaration | Roll | Move | StepChange) -> Sequence[Action] | None:
         if isinstance(event, Declaration):
@@ -66,78 +55,6 @@ class Combat(Procedure):
             return None
         units = tuple(self.referee.units_in(event))
         return self._toll(event, units) if units else None
-
-    def fought(self) -> list[Battle]:
-        """This phase's battles."""
-        return [battle for battle in self.battles if not battle.closed]
-
-    def _roles(self, command: str) -> list[Counter]:
-        return [
-            unit for unit, it in self.declared.items() if it.command == command and self.state.steps(unit)
-        ]
-
-    def _rolled(self, roll: Roll) -> Action:
-        state, attackers = self.state, self._roles("attacker")
-        last = self.battles[-1] if self.battles else None
-        if (
-            not self.declared
-            and last
-            and last.readings
-            and not last.events
-            and last.readings[0].result != Result()
-        ):
-            return SurplusRoll(event=roll, side=last.action.side, dice=roll.dice)
-        attackers = [unit for unit in attackers if unit.side == state.phase.side] or attackers
-        if not attackers:
-            return self._unclear(roll, "a combat die was rolled with no attacker declared")
-        side = attackers[0].side
-        marked = (state.hex_of(unit) for unit in self._roles("target") if unit.side != side)
-        targets = tuple(dict.fromkeys(filter(None, marked))) or self._only_target(attackers)
-        if not targets:
-            return self._unclear(
-                roll, "no target was declared, and the log does not show which hex was attacked", attackers
-            )
-        if len(targets) > 1 and self._rolls_again():
-            return self._unclear(
-                roll,
-                "several battles were declared at once, so the log does not show whose roll is whose",
-                attackers,
-            )
-        origins = dict.fromkeys(filter(None, map(state.hex_of, attackers)))
-        return self.attack(
-            Attack(
-                event=roll,
-                units=tuple(attackers),
-                places=targets[:1],
-                side=side,
-                activity="attack",
-                targets=targets,
-                opponents=tuple([unit for unit in state.stacks[targets[0]] if unit.side != side]),
-                fronts=tuple([hex for hex in origins if self.game.grid.touch(hex, targets[0])]),
-                roll=sum(roll.values),
-            )
-        )
-
-    def attack(self, attack: Attack) -> Attack:
-        """For rulesets to amend, before the attack is judged."""
-        return attack
-
-    def _unclear(self, event: Event, why: str, units: Sequence[Counter] = ()) -> Unclear:
-        places = tuple(filter(None, map(self.state.hex_of, units)))[:1]
-        return Unclear(event=event, units=tuple(units), places=places, side=self.state.phase.side, why=why)
-
-    def _only_target(self, attackers: list[Counter]) -> tuple[Hex, ...]:
-        state = self.state
-        enemies = state.enemies(attackers[0].side)
-        for hex in map(state.hex_of, attackers):
-            enemies &= (
-                0 if not hex else 1 << hex if enemies >> hex & 1 else state.ground.spread(1 << hex, "attack")
-            )
-        return (enemies.bit_length() - 1,) if enemies.bit_count() == 1 else ()
-
-    def _rolls_again(self) -> bool:
-        later = (it for it in self.referee.rest_of_phase() if isinstance(it, (Roll, Declaration)))
-        return isinstance(next(later, None), Roll)
 
     def _toll(self, event: Move | StepChange, units: tuple[Counter, ...]) -> Sequence[Action] | None:
         state, unit = self.state, units[0]

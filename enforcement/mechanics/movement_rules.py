@@ -6,8 +6,9 @@ from collections.abc import Iterable
 from itertools import pairwise
 from typing import TYPE_CHECKING
 
-from enforcement.mechanics.movement import March, Movement, Pace, Route, Unmarch
+from enforcement.mechanics.movement import March, Movement, Unmarch
 from enforcement.mechanics.paths import UNLIMITED
+from enforcement.mechanics.routes import Pace, Route
 from enforcement.mechanics.supply import Supplied
 from enforcement.rules import Fault, Rules
 from enforcement.wording import hexes, listed, names

@@ -9,9 +9,10 @@ from typing import TYPE_CHECKING, Any
 from msgspec.structs import replace
 
 from enforcement.events import Move
-from enforcement.mechanics.movement import Leg, March, Movement, Pace, Route
+from enforcement.mechanics.movement import March, Movement
 from enforcement.mechanics.movement_rules import stuck
 from enforcement.mechanics.paths import Paths, search
+from enforcement.mechanics.routes import Leg, Pace, Route
 from enforcement.mechanics.supply import Supplied
 from enforcement.rules import Action, Fault, Rules
 from enforcement.rulesets.dragon_hermit_kingdom.landings import Landings

@@ -7,9 +7,10 @@ from typing import TYPE_CHECKING
 
 from enforcement.events import Move
 from enforcement.ground import Costs
-from enforcement.mechanics.movement import Leg, March, Movement, Pace, Route
+from enforcement.mechanics.movement import March, Movement
 from enforcement.mechanics.movement_rules import cost_of, explain, points, route_if, stuck
 from enforcement.mechanics.paths import Barriers
+from enforcement.mechanics.routes import Leg, Pace, Route
 from enforcement.mechanics.supply import Supplied
 from enforcement.rules import Action, Fault, Rules
 from enforcement.rulesets.drive_on_pyongyang.cities import Cities

@@ -10,9 +10,10 @@ from typing import TYPE_CHECKING
 from enforcement.events import Move
 from enforcement.ground import Costs
 from enforcement.mechanics.control import Control
-from enforcement.mechanics.movement import Leg, March, Movement, Pace, Route, Unmarch
+from enforcement.mechanics.movement import March, Movement, Unmarch
 from enforcement.mechanics.movement_rules import route_if
 from enforcement.mechanics.paths import Paths, search
+from enforcement.mechanics.routes import Leg, Pace, Route
 from enforcement.mechanics.supply import Supplied
 from enforcement.rules import Action, Rules
 from enforcement.rulesets.next_war_korea import special_rules
