@@ -202,7 +202,10 @@ class Losses(Step):
         is_settled = max(it.losses for it in battle.results) <= self.absorbed(battle) or self.is_wiped_out(
             battle
         )
-        if is_settled and side == battle.attack.side and counter not in battle.retreats:
+        # A track that merely stands low can settle the losses, and then the attacker may still be retreating.
+        is_beaten = counter in battle.attack.leads and battle.results[0].losses and not battle.spoiled
+        may_retreat = counter in battle.retreats or is_beaten
+        if is_settled and side == battle.attack.side and not may_retreat:
             return None
         before, barriers = battle.retreats.get(counter, 0), self._barriers(battle, side)
         hexes, passed, through_zone = None, 0, False

@@ -268,7 +268,11 @@ class General(Clerk):
                 continue
             for unit in fault.units if overrun else fault.units[1:]:
                 near = partial(self.game.grid.distance, int(fault.places[0]))
-                refuges: list[Place] = [*sorted(members(self.field.troops(unit.side)), key=near), DISPLACED]
+                sites = (self.field.troops(unit.side), self.field.ground.land) if overrun else ()
+                refuges: list[Place] = [
+                    *(hex for it in sites for hex in sorted(members(it), key=near) if near(hex)),
+                    DISPLACED,
+                ]
                 any(
                     self.drag(unit, place)
                     for place in (refuges if overrun else [f"{unit.side}-replacements"])
