@@ -37,13 +37,13 @@ def jobs(scratch: Path) -> Iterator[Job]:
     yield Job("record ebb-and-flow", (*HEXREFEREE, "record", whole))
     yield Job("rules ebb-and-flow", (*HEXREFEREE, "rules", "ebb-and-flow"))
     simulation = (*HEXREFEREE, "simulate", "ebb-and-flow", "--seed", "901", "--out", scratch / "new.vlog")
-    yield Job("simulate ebb-and-flow", simulation, repeats=3)
+    yield Job("simulate ebb-and-flow", simulation)
     folder = long_game(scratch / "long")
     for actions, goal in ((2000, 4), (20000, 8)):
         log = scratch / f"long-{actions}.vlog"
         log.write_bytes(write_log(long_transcript(folder, actions)))
         yield Job(f"audit {actions:,} actions", (*_audit(log), "--game", folder), goal)
-    yield Job("audit 20,000 actions as a page", (*_audit(log, "html"), "--game", folder), repeats=3)
+    yield Job("audit 20,000 actions as a page", (*_audit(log, "html"), "--game", folder))
 
 
 def _audit(log: Path, form: str = "json") -> tuple[str | Path, ...]:

@@ -27,7 +27,7 @@ class Job:
     """In floors."""
     prepare: Callable[[], object] | None = None
     """Runs untimed before each repeat."""
-    repeats: int = 5
+    repeats: int = 3
 
 
 def wall_seconds(command: Command) -> float:
