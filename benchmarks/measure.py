@@ -54,7 +54,7 @@ def peak_mebibytes(command: Command) -> float:
 def measure(job: Job) -> tuple[float, float]:
     """The job's best time in floors, and its peak memory in MiB. Job and floor take turns."""
     prepare = job.prepare or (lambda: None)
-    floors, times = [], []
+    floors, times = [wall_seconds(FLOOR) for _ in range(2)], []
     for _ in range(job.repeats):
         floors.append(wall_seconds(FLOOR))
         prepare()
