@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
 from itertools import islice
-from typing import TYPE_CHECKING, ClassVar
+from typing import ClassVar
 
 from enforcement.events import Declaration, Event, Move, PhaseChange, Roll, StepChange
 from enforcement.mechanics.attacks import Attacks
@@ -20,9 +20,6 @@ from enforcement.mechanics.setup import UNFINISHED
 from enforcement.rules import Action
 from gamecore.hexgrid import hex_set
 from gamecore.model import COMBAT_COMMANDS, Counter
-
-if TYPE_CHECKING:
-    pass
 
 LOOKAHEAD = 200
 """The events searched for a loss that a player takes late."""

@@ -94,7 +94,7 @@ class Dice(Procedure):
 
     def is_put_back(self, name: str) -> bool:
         """Whether the next event sets a variable back to its proper value."""
-        following = next(self.referee.upcoming(), None)
+        following = self.referee.following()
         return (
             isinstance(following, ValueChange)
             and following.name == name

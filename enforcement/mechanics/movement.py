@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, ClassVar
+from typing import ClassVar
 
 from enforcement.events import Move
 from enforcement.mechanics.paths import search
@@ -12,9 +12,6 @@ from enforcement.mechanics.supply import Supplied, Supply
 from enforcement.rules import Action
 from gamecore.hexgrid import HexSet
 from gamecore.model import Counter, Place
-
-if TYPE_CHECKING:
-    pass
 
 LONGEST_RETREAT = 6
 """Or advance, in hexes."""

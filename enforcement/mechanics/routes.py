@@ -222,12 +222,17 @@ class Routes(Procedure):
         haste: int = 1,
     ) -> Paths:
         """Searches from the start of a leg, which may be a box with a gate."""
+        if isinstance(leg.start, str):
+            return self.explore_from(leg.start, pace, unit, leg, goal, haste)
         barriers = self.barriers(pace, leg)
-        if isinstance(leg.start, int):
-            return search(
-                pace.costs, {leg.start: spent}, barriers, pace.budget, goal, fresh=fresh, haste=haste
-            )
-        gate = self.gate(unit, leg.start, entering=True)
+        return search(pace.costs, {leg.start: spent}, barriers, pace.budget, goal, fresh=fresh, haste=haste)
+
+    def explore_from(
+        self, box: str, pace: Pace, unit: Counter, leg: Leg, goal: Hex | None, haste: int
+    ) -> Paths:
+        """A unit pays for its first hex at the gate's edge. A ruleset overrides this for other ways in."""
+        barriers = self.barriers(pace, leg)
+        gate = self.gate(unit, box, entering=True)
         edge = self.game.board.regions[gate.region] & ~barriers.closed if gate else 0
         entries = ((hex, pace.costs.entry(hex)) for hex in members(edge))
         starts = {hex: cost for hex, cost in entries if cost is not None and cost <= pace.budget}

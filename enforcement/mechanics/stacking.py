@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 from enforcement.events import Event, Move
 from enforcement.mechanics.movement import March
+from enforcement.mechanics.setup import UNFINISHED
 from enforcement.rules import Action, Procedure, Rules
 from gamecore.hexgrid import Hex
 from gamecore.model import Counter
@@ -65,7 +66,7 @@ class Overstacks(Procedure):
                     units=tuple(self.friends(hex, arrival.side)),
                     places=(hex,),
                     side=arrival.side,
-                    doubt="" if binding else "the log ends before the phase does",
+                    doubt="" if binding else UNFINISHED,
                 )
 
 

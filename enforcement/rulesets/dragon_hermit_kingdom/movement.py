@@ -108,25 +108,15 @@ class Marches(Part, Movement):
     def gate(self, unit: Counter, box: str, *, entering: bool) -> Gate | None:
         return ARRIVAL if entering else None
 
-    def explore(
-        self,
-        pace: Pace,
-        unit: Counter,
-        leg: Leg,
-        spent: int = 0,
-        goal: Hex | None = None,
-        *,
-        fresh: bool = True,
-        haste: int = 1,
+    def explore_from(
+        self, box: str, pace: Pace, unit: Counter, leg: Leg, goal: Hex | None, haste: int
     ) -> Paths:
         """A reinforcement is placed for nothing, or pays for its first hex at the edge, and may then move in
         full.
         """
-        if isinstance(leg.start, int):
-            return super().explore(pace, unit, leg, spent, goal, fresh=fresh, haste=haste)
         reinforcements, barriers = self.referee[Reinforcements], self.barriers(pace, leg)
-        cost = pace.costs.least if reinforcements.edge(unit, leg.start) else 0
-        starts = dict.fromkeys(members(reinforcements.entries(unit, leg.start)[0] & ~barriers.closed), cost)
+        cost = pace.costs.least if reinforcements.edge(unit, box) else 0
+        starts = dict.fromkeys(members(reinforcements.entries(unit, box)[0] & ~barriers.closed), cost)
         return search(pace.costs, starts, barriers, pace.budget, goal, haste=haste)
 
     def route(self, unit: Counter, legs: Sequence[Leg], *args: Any, **settings: Any) -> Route | None:

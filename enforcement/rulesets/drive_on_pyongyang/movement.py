@@ -115,7 +115,7 @@ class Marches(Movement):
 
     def flies_on(self, unit: Counter) -> bool:
         """Whether the next thing in the log is another drag of the unit."""
-        following = next(self.referee.upcoming(), None)
+        following = self.referee.following()
         return isinstance(following, Move) and unit.id in following.units and isinstance(following.to, int)
 
     def barriers(self, pace: Pace, leg: Leg) -> Barriers:

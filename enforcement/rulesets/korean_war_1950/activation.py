@@ -222,7 +222,7 @@ class Activations(Step):
             return None
         is_reserve = self.is_open and side != state.phase.side
         if is_reserve and self.field.is_overrun(hq):
-            displaced_next = hq.id in getattr(next(self.referee.upcoming(), None), "units", ())
+            displaced_next = hq.id in getattr(self.referee.following(), "units", ())
             if displaced_next or self.field.troops_in(place, state.phase.side):
                 return None
         if not is_reserve and self.current and self._is_belated(hq, self.current):

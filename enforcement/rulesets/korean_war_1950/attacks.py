@@ -89,7 +89,7 @@ class Attacks(Step):
 
     def _is_stray(self, unit: Counter) -> bool:
         """Whether Attack was given to a unit with no enemy beside it, and straight away to another."""
-        following = next(self.referee.upcoming(), None)
+        following = self.referee.following()
         if (
             not isinstance(following, Declaration)
             or following.command != "attack"

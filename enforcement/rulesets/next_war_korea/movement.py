@@ -150,21 +150,11 @@ class Marches(Movement):
                 zones ^= any(it is not unit for it in company) << hex
         return Leg(start, end, enemies, zones, closed_to(self.referee, unit, start))
 
-    def explore(
-        self,
-        pace: Pace,
-        unit: Counter,
-        leg: Leg,
-        spent: int = 0,
-        goal: Hex | None = None,
-        *,
-        fresh: bool = True,
-        haste: int = 1,
+    def explore_from(
+        self, box: str, pace: Pace, unit: Counter, leg: Leg, goal: Hex | None, haste: int
     ) -> Paths:
         """A unit may have gone most of the way along an off-map line in earlier phases."""
-        if isinstance(leg.start, int):
-            return super().explore(pace, unit, leg, spent, goal, fresh=fresh, haste=haste)
-        gate, barriers = self.gate(unit, leg.start, entering=True), self.barriers(pace, leg)
+        gate, barriers = self.gate(unit, box, entering=True), self.barriers(pace, leg)
         if gate and gate.region:
             points = dict.fromkeys(members(self.game.board.regions[gate.region]), 0)
         else:

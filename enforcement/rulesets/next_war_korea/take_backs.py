@@ -35,7 +35,7 @@ class TakeBacks(Procedure):
 
     def read(self, event: Move | ValueChange) -> Sequence[Action] | None:
         if isinstance(event, ValueChange):
-            following = next(self.referee.upcoming(), None)
+            following = self.referee.following()
             retyped = isinstance(following, ValueChange) and following.name == event.name
             return () if retyped and event.name != "weather" else None
         returned = (
