@@ -112,7 +112,7 @@ class Combat(Tolls):
 
     def _review(self, battle: Battle, ended: bool) -> Iterable[Action]:
         reading, problems = self.referee[Results].problems(battle)
-        if problems and ended and self.is_overdue(battle):
+        if problems and ended and self._stays_open(battle):
             return
         battle.readings.sort(key=lambda it: it is not reading)
         if battle.doubt:
@@ -124,6 +124,14 @@ class Combat(Tolls):
         for aftermath in self._aftermaths(battle, problems, ended):
             aftermath.doubt = aftermath.doubt or excuse
             yield aftermath
+
+    def _stays_open(self, battle: Battle) -> bool:
+        """What seems a late retreat may be a move, if something undeclared explains the battle."""
+        if battle.action.event.step in self.referee.suspected and (
+            self._fits(battle) or self._excuse(battle)
+        ):
+            return False
+        return self.is_overdue(battle)
 
     def _aftermaths(self, battle: Battle, problems: Iterable[Problem], ended: bool) -> Iterable[Aftermath]:
         for part, units, message, unfinished in problems:
@@ -170,7 +178,7 @@ class Combat(Tolls):
 
     def end_phase(self) -> None:
         owing = (it for it in self.battles if it.readings and self.referee[Results].problems(it)[1])
-        overdue = [battle for battle in owing if self.is_overdue(battle)]
+        overdue = [battle for battle in owing if self._stays_open(battle)]
         for battle in self.battles:
             battle.closed = True
         self.battles = overdue

@@ -136,16 +136,24 @@ class Battles(Combat):
         return super()._in_contact(unit) or any(hex and in_range(self.referee, it, hex) for it in flying)
 
     def _is_march(self, event: Move, unit: Counter) -> bool:
-        """Netcentric attackers that step back as a phase ends may be answering an undeclared AC."""
+        """A unit that has attacked has no echelon move, so it is advancing late."""
         last = self.history[-1]
+        advancing = self.state.phase.id == "echelon" and last.closed and unit in last.attackers
+        return not (advancing or self._steps_back(last, event, unit)) and super()._is_march(event, unit)
+
+    def _steps_back(self, last: Battle, event: Move, unit: Counter) -> bool:
+        """Whether an attacker may be retreating for support, or for an AC, that was not declared."""
         start, crashed = last.starts.get(unit), {it.id for it in last.attackers if is_netcentric(it)}
-        if isinstance(start, int) and any(it.cell == "AC" for it in self.undeclared.get(last, ())):
-            rest = (event, *self.referee.rest_of_phase())
-            if event.to in self.game.grid.neighbours(start) and all(
-                isinstance(it, Move) and crashed.issuperset(it.units) for it in rest
-            ):
-                return False
-        return super()._is_march(event, unit)
+        if not isinstance(start, int) or event.to not in self.game.grid.neighbours(start):
+            return False
+        if unit.side == NORTH:
+            readings = (reading for variant in last.variants for reading in variant.readings)
+            beaten = any(it.result.attacker_retreats for it in readings)
+            return beaten and unit in last.attackers and not last.closed
+        return any(it.cell == "AC" for it in self.undeclared.get(last, ())) and all(
+            isinstance(it, Move) and crashed.issuperset(it.units)
+            for it in (event, *self.referee.rest_of_phase())
+        )
 
     def _is_owed_retreat(self, battle: Battle, unit: Counter, event: Event) -> bool:
         """Attackers retreat too, and a DN may still await its die."""
