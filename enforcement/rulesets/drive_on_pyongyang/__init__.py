@@ -72,7 +72,7 @@ RULESET = Ruleset(
         *events.rules,
         *special_forces.rules,
     ],
-    waives=["zoc.movement", "move.mode", "combat.once"],
+    waives=["zoc.movement", "move.mode", "combat.once", "dice.result", "dice.missing"],
     rests_on={
         "move.allowance": ("counters",),
         "supply.movement": ("counters",),

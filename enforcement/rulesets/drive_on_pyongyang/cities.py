@@ -6,11 +6,13 @@ from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
 
+from enforcement.events import Move
 from enforcement.mechanics.control import Control
 from enforcement.mechanics.movement import March, Unmarch
 from enforcement.mechanics.movement_rules import ordinary
 from enforcement.rulesets.drive_on_pyongyang.terms import COALITION, NORTH, is_airmobile, theatre_of
-from gamecore.hexgrid import HexSet, hex_set
+from gamecore.hexgrid import Hex, HexSet, hex_set
+from gamecore.model import Counter
 
 if TYPE_CHECKING:
     from enforcement.referee import Referee
@@ -32,6 +34,8 @@ class Cities(Control):
             for side, home in homes.items()
         }
         """The cities that each side may control."""
+        self.brushed = dict.fromkeys(homes, 0)
+        """Those where its last stop may have been a slip of the mouse, which leaves them open."""
         self.recaptures = (0, 0)
         """The fewest and most times that the North has won back one of its cities."""
         self.fallen: bool | None = False
@@ -43,8 +47,9 @@ class Cities(Control):
             self.collapsed = None if self.state.start.has_past else self.fallen
 
     def begin_phase(self) -> None:
-        self._before = self.held, self.recaptures
-        self._visits: dict[object, tuple[str, HexSet, HexSet]] = {}
+        self._before = self.held, self.brushed, self.recaptures
+        self._visits: dict[object, tuple[str, HexSet, HexSet, HexSet]] = {}
+        self._slips: dict[Counter, HexSet] = {}
         if self.state.phase.id == "opening":
             self.collapsed = self._or_holds(self.collapsed)
 
@@ -72,31 +77,53 @@ class Cities(Control):
     def certain(self, side: str, hexes: HexSet) -> HexSet:
         return self.held[side] & ~self.held[FOE[side]] & hexes
 
+    def won(self, side: str, hexes: HexSet) -> HexSet:
+        """Those that count towards a victory. A stop that may have been a slip does so if play ends here."""
+        brushed = self.brushed[side] & self.held[FOE[side]] & hexes
+        drags = (it for it in self.referee.upcoming() if isinstance(it, Move))
+        plays_on = brushed and any(isinstance(it.to, int) for it in drags)
+        return self.certain(side, hexes) | (0 if plays_on else brushed)
+
     def enter(self, side: str, certain: HexSet, possible: HexSet = 0) -> None:
-        self._visit(object(), side, certain, possible)
+        self._visit(object(), side, certain, possible, 0)
 
     def apply(self, action: March | Unmarch) -> None:
         unit = action.units[0]
         if self._visits.pop(unit, None):
-            self.held, self.recaptures = self._before
+            self.held, self.brushed, self.recaptures = self._before
             for visit in self._visits.values():
                 self._take(*visit)
         if isinstance(action, March):
             stops = [hex for hex in action.places[1:] if isinstance(hex, int)]
             flown = is_airmobile(unit) or (action.route and not action.route.cost)
             certain = hex_set(stops[-1:] if flown else stops)
-            others = self.theatre.cities & ~self.held[unit.side] & ~certain
+            brushed = certain & self._slips.get(unit, 0) & ~hex_set(stops[-1:])
+            if stops and self._may_be_a_slip(action, stops[-1]):
+                self._slips[unit] = self._slips.get(unit, 0) | 1 << stops[-1]
+            others = self.theatre.cities & (~self.held[unit.side] | self.brushed[FOE[unit.side]]) & ~certain
             # Road mode is barred from the enemy's cities, unless they lie in ruins.
             open_to_roads = action.legs and others & ~action.legs[-1].zoc
             march = action if open_to_roads else replace(action, paces=ordinary(action))
-            self._visit(unit, unit.side, certain, 0 if flown else self.passed(march, others))
+            passed = 0 if flown else self.passed(march, others)
+            self._visit(unit, unit.side, certain & ~brushed, passed | brushed, brushed)
 
-    def _visit(self, key: object, side: str, certain: HexSet, possible: HexSet) -> None:
+    def _may_be_a_slip(self, march: March, end: Hex) -> bool:
+        """Whether a drag ends in a city, and the very next takes the unit to a hex beside it."""
+        following = self.referee.following() if self.theatre.cities >> end & 1 else None
+        return (
+            isinstance(following, Move)
+            and following.step != march.event.step  # A record's line with several hexes was meant.
+            and march.unit.id in following.units
+            and isinstance(following.to, int)
+            and self.game.grid.touch(end, following.to)
+        )
+
+    def _visit(self, key: object, side: str, certain: HexSet, possible: HexSet, brushed: HexSet) -> None:
         if (certain | possible) & self.theatre.cities:
-            self._visits[key] = side, certain, possible
-            self._take(side, certain, possible)
+            self._visits[key] = side, certain, possible, brushed
+            self._take(side, certain, possible, brushed)
 
-    def _take(self, side: str, certain: HexSet, possible: HexSet) -> None:
+    def _take(self, side: str, certain: HexSet, possible: HexSet, brushed: HexSet) -> None:
         if side == NORTH:
             fewest, most = self.recaptures
             self.recaptures = (
@@ -106,4 +133,8 @@ class Cities(Control):
         self.held = {
             side: (self.held[side] | certain | possible) & self.theatre.cities,
             FOE[side]: self.held[FOE[side]] & ~certain,
+        }
+        self.brushed = {
+            side: self.brushed[side] | brushed,
+            FOE[side]: self.brushed[FOE[side]] & ~(certain | possible),
         }

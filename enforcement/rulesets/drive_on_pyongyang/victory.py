@@ -43,9 +43,7 @@ class Collapse(Victory):
         if self.pending:
             return self._held
         cities, north = self.referee[Cities], self.theatre.north
-        return Span(
-            cities.certain(COALITION, north).bit_count(), cities.possible(COALITION, north).bit_count()
-        )
+        return Span(cities.won(COALITION, north).bit_count(), cities.possible(COALITION, north).bit_count())
 
     def chances(self) -> Span:
         return Span(*(winning_roll(self.game, count) for count in self.cities()))
@@ -76,7 +74,7 @@ class Collapse(Victory):
     def end_phase(self) -> None:
         if self.state.phase.id == "closing":
             self.referee[Ledger].close_turn()
-        if self.referee[Cities].certain(NORTH, self.theatre.south).bit_count() >= SUDDEN_DEATH:
+        if self.referee[Cities].won(NORTH, self.theatre.south).bit_count() >= SUDDEN_DEATH:
             self.declare(NORTH, "the North holds three South Korean city hexes", "4.12")
         if self.pending and (self.roll or self.chances() in (Span(), Span(CERTAIN, CERTAIN))):
             self._check()

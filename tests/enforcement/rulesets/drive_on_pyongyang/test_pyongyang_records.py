@@ -32,10 +32,7 @@ def test_a_log_that_opens_with_the_roll_is_not_blamed_for_support_given_before_i
 
 
 def test_every_rule_is_broken_by_some_record():
-    no_die_sets_a_variable = {"dice.result", "dice.missing"}
-    assert {rule.id for rule in rulebook_of(GAME).rules} - records.rules_tested(
-        HERE
-    ) <= no_die_sets_a_variable
+    assert {rule.id for rule in rulebook_of(GAME).rules} <= records.rules_tested(HERE)
 
 
 def test_every_section_of_the_rulebook_is_listed_and_none_is_missing():
