@@ -131,8 +131,11 @@ class AirCombat(Fighting):
         )
 
     def is_battlefield(self, hex: Hex) -> bool:
+        """Support, and the fight over it, may come before the click that ends movement."""
         phase = self.state.phase
-        return "attack" in phase.does and bool(self.state.enemies(phase.side) >> hex & 1)
+        if "attack" not in phase.does:
+            return self.referee[Flights].awaits_battle(hex)
+        return bool(self.state.enemies(phase.side) >> hex & 1)
 
     def settle(self, fight: Fight, debt: Debt) -> None:
         debts, cause = self.referee[Debts], debt.cause

@@ -16,6 +16,7 @@ from enforcement.rulesets.dragon_hermit_kingdom.part import Part
 from enforcement.rulesets.dragon_hermit_kingdom.reinforcements import Delivery
 from enforcement.rulesets.dragon_hermit_kingdom.terms import AIR, FOE, GUAM, SHIP
 from enforcement.rulesets.dragon_hermit_kingdom.territory import Territory
+from gamecore.hexgrid import Hex
 from gamecore.model import Counter, Place
 
 if TYPE_CHECKING:
@@ -186,8 +187,15 @@ class Flights(Part):
 
     def _is_early_support(self, unit: Counter, sortie: Sortie) -> bool:
         """Whether an aircraft ends a Movement Phase over a hex that may be about to be attacked."""
-        phase, hex = self.state.phase, self.state.hex_of(unit)
-        if "move" not in phase.does or not hex or sortie.done or sortie.free or hex == sortie.base:
+        hex = self.state.hex_of(unit)
+        if not hex or sortie.done or sortie.free or hex == sortie.base:
+            return False
+        return self.awaits_battle(hex)
+
+    def awaits_battle(self, hex: Hex) -> bool:
+        """Whether this is a Movement Phase, and the moving side could attack a hex after it."""
+        phase = self.state.phase
+        if "move" not in phase.does:
             return False
         contested = self.state.enemies(phase.side) & self.chart.around(self.state.occupied[phase.side])
         return bool(contested >> hex & 1)

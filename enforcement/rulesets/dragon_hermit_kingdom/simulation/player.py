@@ -59,6 +59,9 @@ class DragonPlayer(Player):
                     self.air.roll("victory")
         super().play_phase()
         self.air.discard_cyberwar()
+        # Only a resignation ends this game while there is still something to play.
+        if "strike" in phase.does and self.table.wants("victory.play-on"):
+            self.table.push(Declaration("resign", choice=phase.side, actor=phase.side))
 
     def goals(self, unit: Counter) -> HexSet:
         return self.state.enemies(unit.side) & ~self.air.chart.closed[unit.side]

@@ -146,7 +146,7 @@ def test_a_simulated_game_uses_every_die(game):
     assert {event.dice for event in events if isinstance(event, Roll)} == set(game.spec.dice)
 
 
-@pytest.mark.parametrize("foul", ["strike.result", "air.interception"])
+@pytest.mark.parametrize("foul", ["strike.result", "air.interception", "victory.play-on"])
 def test_a_planted_foul_is_found_once_at_its_step(game, foul):
     assert mistake(game, 1, foul) == ""
 
