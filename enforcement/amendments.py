@@ -50,7 +50,9 @@ class Log:
         self.game, self.position, self.events = referee.game, referee.state.start, events
         self._is_grave = referee.state.is_grave
         fouls = (it for it in referee.findings if it.verdict == "illegal")
-        self.suspected = {step for step in map(self._battle_of, fouls) if step is not None}
+        self.battles = [(step, it) for it in fouls if (step := self._battle_of(it)) is not None]
+        """The fouls that are about a combat roll, each with the step of that."""
+        self.suspected = {step for step, _ in self.battles}
 
     def _battle_of(self, finding: Finding) -> int | None:
         """The step of the combat roll that a finding is about."""
@@ -120,19 +122,10 @@ class Log:
     def corrected(self) -> list[int]:
         return [*self.corrections]
 
-    def amendments(
-        self, suspects: Sequence[Finding], kept: Sequence[Amendment], tried: set[Amendment]
-    ) -> dict[Amendment, Finding]:
-        """The next to try for each finding, far enough apart to tell their effects."""
-        trials, taken, clear_from = {}, {at for it in kept for at in it.events}, -1
+    def candidates(self, suspects: Sequence[Finding]) -> Iterator[tuple[Finding, Iterator[Amendment]]]:
+        """Each finding with what might explain it, the likeliest first."""
         for at, finding in enumerate(suspects):
-            ran_on = _runs_on(finding, suspects[at + 1 : at + BURST])
-            fresh = (it for it in self._explanations(finding, ran_on) if it not in tried)
-            trial = next((it for it in fresh if taken.isdisjoint(it.events)), None)
-            if trial and self.span(trial)[0] > clear_from:
-                trials[trial] = finding
-                clear_from = max(finding.step, self.span(trial)[1])
-        return trials
+            yield finding, self._explanations(finding, _runs_on(finding, suspects[at + 1 : at + BURST]))
 
     def span(self, amendment: Amendment) -> tuple[int, int]:
         """The steps from the start of its phase to the last that it shifts."""

@@ -19,13 +19,14 @@ class Excerpts:
     def __init__(self, log: Log, referee: Referee) -> None:
         self._log, self._dice = log, referee[Dice]
         self._positions = {0: log.position}
-        self._rewind()
+        self._rewind(0)
 
-    def _rewind(self) -> None:
-        self._state, self._at = State(self._log.game, self._log.position, {}), 0
+    def _rewind(self, at: int) -> None:
+        self._state, self._at = State(self._log.game, self._positions[at], {}), at
+        self._state.lifted.update(self._state.places)  # Only places are wanted, and no stacks.
 
     def around(self, first_step: int, last_step: int) -> Excerpt:
-        """Whole phases, with one more before. It is quickest to ask in the order of the log."""
+        """Whole phases, with one more before."""
         log = self._log
         earlier = bisect_left(log.clicks, bisect_left(log.steps, first_step)) - 2
         later = bisect_left(log.clicks, bisect_right(log.steps, last_step))
@@ -36,8 +37,9 @@ class Excerpts:
         return Excerpt(self._positions[start], range(start, min(end, len(log.events))))
 
     def _position(self, at: int) -> Position:
-        if at < self._at:
-            self._rewind()
+        nearest = max(it for it in self._positions if it < at)
+        if not nearest <= self._at <= at:
+            self._rewind(nearest)
         state, game = self._state, self._log.game
         for event in self._log.events[self._at : at]:
             state.adopt(event)

@@ -8,6 +8,7 @@ afresh. So this works for any ruleset, and costs nothing while play is legal.
 from __future__ import annotations
 
 from bisect import bisect_right
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from operator import attrgetter
 
@@ -22,23 +23,22 @@ from gamecore.schema import Setting
 
 MOST_ROUNDS = 8
 """Each judges the log once, with one amendment for each part of it that is in question."""
+MOST_READINGS = 12
+"""The amendments that are tried from any one phase."""
 
 
 def reread(referee: Referee, events: Sequence[Event], options: Mapping[str, Setting] | None) -> Referee:
     """Given the referee that took the events as they stand, gives the one with the kindest reading."""
     if not any(map(_is_suspect, referee.findings)):
         return referee
-    log, kept, tried = Log(referee, events), list[Amendment](), set[Amendment]()
+    log, kept = Log(referee, events), list[Amendment]()
     screen = _Screen(log, Excerpts(log, referee), options)
-    if log.suspected:
+    if not all(screen.stands(finding, roll) for roll, finding in log.battles):
         referee = _Rereader(log, kept, options)
     for _ in range(MOST_ROUNDS):
         findings = referee.findings
-        if not (offered := log.amendments([*filter(_is_suspect, findings)], kept, tried)):
+        if not (trials := screen.promising([*filter(_is_suspect, findings)], kept)):
             break
-        tried.update(offered)
-        if not (trials := [it for it, finding in offered.items() if screen.may_help(it, finding, kept)]):
-            continue
         other = _Rereader(log, [*kept, *trials], options)
         if better := _kinder(log, trials, other.findings, findings):
             kept += better
@@ -52,19 +52,46 @@ class _Screen:
     def __init__(self, log: Log, excerpts: Excerpts, options: Mapping[str, Setting] | None) -> None:
         self._log, self._excerpts, self._options = log, excerpts, options
         self._unamended: dict[tuple[range, int], list[Finding]] = {}
+        self._tried: set[Amendment] = set()
+        self._readings = Counter[int]()
+        """By the first step of the phase."""
 
-    def may_help(self, trial: Amendment, finding: Finding, kept: Sequence[Amendment]) -> bool:
+    def stands(self, finding: Finding, roll: int) -> bool:
+        """Whether a foul in a battle is just the same after a search for what was not declared."""
+        excerpt, same = self._excerpts.around(roll, finding.step), attrgetter("step", "verdict", "message")
+        return same(finding) in map(same, self._findings(excerpt, ()))
+
+    def promising(self, suspects: Sequence[Finding], kept: Sequence[Amendment]) -> list[Amendment]:
+        """Untried amendments that may help, far enough apart to tell their effects."""
+        trials, taken, clear_from = [], {at for it in kept for at in it.events}, -1
+        for finding, candidates in self._log.candidates(suspects):
+            for trial in (it for it in candidates if it not in self._tried and taken.isdisjoint(it.events)):
+                first, last = self._log.span(trial)
+                if first <= clear_from:
+                    break
+                if self._readings[first] < MOST_READINGS and self._may_help(trial, finding, kept):
+                    trials.append(trial)
+                    clear_from = max(finding.step, last)
+                    break
+        return trials
+
+    def _may_help(self, trial: Amendment, finding: Finding, kept: Sequence[Amendment]) -> bool:
         """True too if the excerpt does not show the finding, which then rests on earlier play."""
-        log, (first, last) = self._log, self._log.span(trial)
+        first, last = self._log.span(trial)
+        self._tried.add(trial)
+        self._readings[first] += 1
         excerpt = self._excerpts.around(min(first, finding.step), max(last, finding.step))
         kept = [it for it in kept if it.events[0] in excerpt.events]
-        if (key := (excerpt.events, len(kept))) not in self._unamended:
-            self._unamended[key] = _Rereader(log, kept, self._options, excerpt).findings
-        before, alike = self._unamended[key], attrgetter("step", "rule", "verdict")
+        before, alike = self._findings(excerpt, kept), attrgetter("step", "rule", "verdict")
         if alike(finding) not in map(alike, before):
             return True
-        after = _Rereader(log, [*kept, trial], self._options, excerpt).findings
+        after = _Rereader(self._log, [*kept, trial], self._options, excerpt).findings
         return _weight(after, before)[:2] < _weight(before, before)[:2]
+
+    def _findings(self, excerpt: Excerpt, kept: Sequence[Amendment]) -> list[Finding]:
+        if (key := (excerpt.events, len(kept))) not in self._unamended:
+            self._unamended[key] = _Rereader(self._log, kept, self._options, excerpt).findings
+        return self._unamended[key]
 
 
 def _is_suspect(finding: Finding) -> bool:
