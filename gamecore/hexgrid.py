@@ -148,12 +148,13 @@ class Grid:
     def nearest(self, x: float, y: float) -> Hex | None:
         """The hex that holds a point given as by `centre`, or None off the map."""
         across, down = (x, y) if self.flat else (y, x)
-        before = math.floor(across / LINE_SPACING)
-        _, line, along = min(
-            ((across - line * LINE_SPACING) ** 2 + (down - along - line / 2) ** 2, line, along)
-            for line in (before, before + 1)
-            for along in (math.floor(down - line / 2 + 0.5),)
-        )
+        before, centres = math.floor(across / LINE_SPACING), []
+        for line in before, before + 1:
+            along = math.floor(down - line / 2 + 0.5)
+            centres.append(
+                ((across - line * LINE_SPACING) ** 2 + (down - along - line / 2) ** 2, line, along)
+            )
+        _, line, along = min(centres)
         along += (line + self._parity) // 2
         return self.at(line, along) if self.flat else self.at(along, line)
 

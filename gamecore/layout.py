@@ -167,7 +167,10 @@ class Layout:
         return hex if hex in self.game.board.terrain else None
 
     def place_at(self, x: float, y: float) -> Place | None:
-        return next((id for id, rect in self.boxes.items() if rect.holds(x, y)), None) or self.hex_at(x, y)
+        for id, (left, top, width, height) in self.boxes.items():
+            if left <= x < left + width and top <= y < top + height:
+                return id
+        return self.hex_at(x, y)
 
     def slots(self, box: str) -> tuple[int, int]:
         """How many columns and rows of counters a box shows."""

@@ -73,7 +73,7 @@ class Minutes:
         if not step.number:
             self.first_seats = dict(self.seats)
             return
-        self.marks.append(crc32(b"\x1b".join(map(str.encode, step.leaves))))
+        self.marks.append(crc32("\x1b".join(step.leaves).encode()))
         if undo:
             self.undos.append(step.number)
             if undo.redo:

@@ -1,6 +1,5 @@
 """Which game a log was played with, by what its starting position says."""
 
-from collections.abc import Generator
 from contextlib import closing
 from typing import NamedTuple
 
@@ -29,16 +28,12 @@ class Identity(NamedTuple):
 def identify(source: Source | SavedGame) -> Identity:
     """What a log or save says of its game. Reads little beyond the starting position."""
     saved = opened(source)
-    with closing(steps_of(saved)) as steps:
+    with closing(read_steps(saved)) as steps:
         return identity_of(saved, properties_of(next(steps)))
 
 
 def opened(source: Source | SavedGame) -> SavedGame:
     return source if isinstance(source, SavedGame) else SavedGame(source)
-
-
-def steps_of(saved: SavedGame) -> Generator[Step, None, None]:
-    yield from read_steps(saved)
 
 
 def properties_of(snapshot: Step) -> dict[str, str]:

@@ -41,16 +41,18 @@ from enforcement.readers.vassal_table import (
 from enforcement.wording import plural
 from gamecore.binding import protocol
 from gamecore.binding.pieces import DECLARED_ROLES, ROLES
-from gamecore.binding.protocol import Intent
 from gamecore.errors import InputError
 from gamecore.model import Game, Place
 from gamecore.vassal.commands import MalformedCommand, whole_number
 from gamecore.vassal.logfile import Step
 from gamecore.vassal.undo import Undo, UndoTracker
 
+_UNSEEN = {protocol.DECLARE: "something was declared", protocol.ROLL: "a die was rolled"}
+"""These leave the table as it was, and show only in the latest intent."""
+
 
 class EventReader:
-    def __init__(self, table: Table, snapshot: Step, identity: Identity, last_intent: str) -> None:
+    def __init__(self, table: Table, snapshot: Step, identity: Identity) -> None:
         self.table, self.game, self.file, self.step = table, table.game, snapshot.file, 0
         self.undos = UndoTracker()
         self.covers: list[Masking | Restacking] = []
@@ -64,7 +66,8 @@ class EventReader:
         self._cover(table.set_up(snapshot.leaves).covers)
         if NOW not in table.facts:
             raise MalformedCommand("the turn tracker is missing")
-        self.position = self._position(identity.scenario, Intent.parse(last_intent).verb)
+        self._inherited = table.intent
+        self.position = self._position(identity.scenario, table.intent.verb)
         table.facts |= {(VALUE, name, ""): value for name, value in self.position.variables.items()}
         self._start = dict(table.facts)
         # A game that extends the log's has another id too, but it shares the scenario or some counters.
@@ -238,7 +241,9 @@ class EventReader:
         end, start, game = earlier.table.facts, self._start, self.game
         pairs = ((fact, end.get(fact, default(fact)), start.get(fact, default(fact))) for fact in start | end)
         changed = [(fact, old, new) for fact, old, new in pairs if old != new]
-        if not changed:
+        unseen = self._inherited != earlier.table.intent and _UNSEEN.get(self._inherited.verb)
+        changes = [_in_words(game, *it) for it in sorted(changed, key=lambda it: it[0] != NOW)]
+        if not (changes := changes or ([unseen] if unseen else [])):
             return []
         units = tuple(
             dict.fromkeys(name for (kind, name, _), *_ in changed if kind in (PLACE, LOSSES, STATUS))
@@ -247,7 +252,6 @@ class EventReader:
             *(_change(fact, new) for fact, _, new in changed if fact[0] not in (PLACE, LOSSES)),
             *(Correction(id, start.get((PLACE, id, "")), start.get((LOSSES, id, ""), 0)) for id in units),
         ]
-        changes = [_in_words(game, *it) for it in sorted(changed, key=lambda it: it[0] != NOW)]
         events.append(Resumption(self.position, len(events), earlier.file, changes, units))
         for event in events:
             event.file = self.file

@@ -5,21 +5,16 @@ from contextlib import closing
 
 from enforcement.chains.checks import NO_STEPS
 from enforcement.chains.minutes import Minutes
-from enforcement.events import (
-    Declaration,
-    Masking,
-    Transcript,
-)
-from enforcement.readers.log_identity import bundled_game, identity_of, opened, properties_of, steps_of
+from enforcement.events import Declaration, Masking, Transcript
+from enforcement.readers.log_identity import bundled_game, identity_of, opened, properties_of
 from enforcement.readers.vassal_events import EventReader
-from enforcement.readers.vassal_table import (
-    Table,
-)
+from enforcement.readers.vassal_table import Table
 from gamecore.binding import protocol
 from gamecore.layout import Layout
 from gamecore.model import Game
 from gamecore.vassal.commands import MalformedCommand
 from gamecore.vassal.container import SavedGame, Source
+from gamecore.vassal.logfile import read_steps
 
 
 def read_log(
@@ -49,7 +44,7 @@ def read_logs(logs: Sequence[SavedGame], game: Game | None = None) -> Transcript
 
 
 def _read(saved: SavedGame, game: Game | None, minutes: Minutes | None) -> EventReader:
-    with closing(steps_of(saved)) as steps:
+    with closing(read_steps(saved)) as steps:
         step = next(steps)
         properties = properties_of(step)
         identity = identity_of(saved, properties)
@@ -59,7 +54,7 @@ def _read(saved: SavedGame, game: Game | None, minutes: Minutes | None) -> Event
         except ValueError as error:
             raise step.error(str(error)) from None
         try:
-            reader = EventReader(Table(game, layout), step, identity, properties.get(protocol.INTENT, ""))
+            reader = EventReader(Table(game, layout), step, identity)
             if minutes:
                 minutes.follow(step, None)
             for step in steps:

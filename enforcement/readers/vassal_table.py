@@ -88,6 +88,8 @@ class Table:
         """As when each piece was added."""
         self.moved: set[str] = set()
         """As when each piece was added."""
+        self.intent = Intent("")
+        """The latest."""
         self._pieces: dict[str, _Piece] = {}
         self._copies: dict[str, set[str]] = {}
         self._stacks: set[str] = set()
@@ -230,7 +232,7 @@ class Table:
     def _set_property(self, name: str, was: str | None, text: str) -> None:
         now = self._now
         if name == protocol.INTENT:
-            intent = _intent(text)
+            intent = self.intent = _intent(text)
             now.intents += (intent,)
             now.actor = self._sides.get(intent.side) or now.actor
         elif name.startswith(protocol.DICE) and name.endswith(protocol.RESULT):

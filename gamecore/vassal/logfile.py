@@ -1,6 +1,6 @@
 """The command tree of a log or save, streamed: a snapshot, then one step for each action of a player."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Generator, Iterable, Iterator
 from typing import NamedTuple
 
 from gamecore.errors import InputError
@@ -39,7 +39,7 @@ class Step(NamedTuple):
         return f"<Step {self.number} of {self.file}>"
 
 
-def read_steps(game: SavedGame) -> Iterator[Step]:
+def read_steps(game: SavedGame) -> Generator[Step, None, None]:
     """The snapshot, then each step. Damage can show as late as the end, so read it all before judging."""
     name = game.name
     snapshot: list[str] = []

@@ -12,9 +12,11 @@ from pathlib import Path
 import pytest
 from recordings.chains import APPENDED, FIRST, FOURTH, GAP, LOGS, MEDDLING, REROLL, SAVE, SECOND, THIRD
 from recordings.ebb_and_flow import FOULS
-from support.chains import edited, leaves_of, rules, write_leaves
+from support.chains import edited, emailed, leaves_of, rules, write_all, write_leaves
 from support.vassal.play import PASSWORD
 
+from enforcement.events import Declaration, Roll
+from enforcement.simulator import simulate
 from gamecore.errors import InputError
 from gamecore.loader import load_game
 from hexreferee import audit
@@ -93,6 +95,24 @@ def test_a_gap_names_exactly_what_differs():
         "Commonwealth 29th Brigade regained 1 step",
         "ROK 2nd Division moved from 2922 to 3021",
     ]
+
+
+@pytest.mark.parametrize(
+    ("kind", "change"), [(Declaration, "something was declared"), (Roll, "a die was rolled")]
+)
+def test_a_lost_log_that_leaves_the_table_as_it_was_is_a_gap_too(kind, change, tmp_path):
+    played = simulate(GAME, 1).transcript
+    at = next(
+        at
+        for at, it in enumerate(played.events)
+        if isinstance(it, kind) and getattr(it, "dice", "combat") == "combat"
+    )
+    played.events[at + 30 :] = []
+    before, lost, after = write_all(emailed(played, [at, at + 1]), tmp_path)
+    assert "log.gap" not in rules(audit([before, lost, after], GAME))
+    result = audit([before, after], GAME)
+    assert [it.details["changes"] for it in result.findings if it.rule == "log.gap"] == [[change]]
+    assert result.count("illegal") == 0
 
 
 @pytest.mark.parametrize("missing", [SECOND, THIRD])
