@@ -4,6 +4,7 @@ import math
 import re
 from collections.abc import Iterable, Mapping
 from fractions import Fraction
+from functools import lru_cache
 from typing import TypeVar
 
 from gamecore.schema import Amount, Amounts
@@ -44,9 +45,10 @@ def shown(value: Number) -> str:
 
 
 def matches(selectors: Iterable[str], words: frozenset[str]) -> bool:
-    return any(words.issuperset(selector.split()) for selector in selectors)
+    return any(map(words.issuperset, map(str.split, selectors)))
 
 
+@lru_cache(maxsize=1024)
 def selector_words(selector: str) -> frozenset[str]:
     """Those that narrow it down."""
     return frozenset(selector.split()) - {"all"}

@@ -8,6 +8,7 @@
 import re
 import unicodedata
 from collections.abc import Collection
+from functools import lru_cache
 from os import PathLike
 
 from gamecore.amounts import Number, number
@@ -76,6 +77,7 @@ def game_or_faults(game: str | PathLike[str]) -> tuple[Game | None, list[DataFau
     return loaded, []
 
 
+@lru_cache(maxsize=256)
 def _word(text: str) -> str:
     """As a selector names it."""
     return "-".join(unicodedata.normalize("NFKC", text).lower().split())
@@ -93,6 +95,10 @@ class _Loader:
         self.settings = Settings(layers, self.faults)
         self.spec = self.settings.spec
         self.grid = Grid(self.spec.grid)
+        self._sides = {id: id for id in self.spec.sides} | {
+            id: it.side for id, it in self.spec.factions.items()
+        }
+        """By faction."""
         self._setups: dict[str, Sheet] = {}
         """Scenarios share files."""
         self.unread: set[str] = set()
@@ -125,7 +131,8 @@ class _Loader:
         return tuple([word for word in words if word in declared])
 
     def whole(self, row: Row, column: str, low: int, high: int) -> int:
-        text = row[column] or str(low)
+        if not (text := row[column]):
+            return low
         if (match := re.fullmatch(r"([0-9]{1,9})([.,]0*)?", text)) and low <= int(match[1]) <= high:
             return int(match[1])
         self.faults.add(row.spot, f"{column} is {text!r}; use a whole number from {low} to {high}")
@@ -218,9 +225,7 @@ class _Loader:
 
     def counter(self, row: Row) -> Counter:
         id, kind, faction = row["id"].lower(), row["kind"].lower() or "unit", row["faction"].lower()
-        sides = {side: side for side in self.spec.sides} | {
-            id: it.side for id, it in self.spec.factions.items()
-        }
+        sides = self._sides
         if not _ID.fullmatch(id):
             self.faults.add(row.spot, f"the id {row['id']!r} may hold only letters, digits, '-', '_' and '.'")
         if kind not in (kinds := ("unit", "marker", "chit")):

@@ -5,7 +5,7 @@ import io
 import re
 from collections.abc import Callable, Collection, Hashable, Iterable, Iterator
 from dataclasses import dataclass
-from itertools import islice
+from itertools import compress, islice
 from pathlib import PurePosixPath
 
 from gamecore.errors import InputError
@@ -171,7 +171,7 @@ class Sheet:
         sources = [it for it in headings if it.endswith("_origin")]
         for line, texts in lines:
             spot = Spot(self.file, line)
-            cells = {heading: text for heading, text in zip(headings, texts, strict=False) if text}
+            cells = dict(compress(zip(headings, texts, strict=False), texts))
             if cells.pop("", None) or (len(texts) > width and any(texts[width:])):
                 self.faults.add(spot, "a cell has no heading; put quotes round text that holds the separator")
             cells.pop("notes", None)

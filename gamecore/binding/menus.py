@@ -1,6 +1,7 @@
 """What each counter's right-click menu offers."""
 
 from collections.abc import Iterator
+from itertools import chain
 from typing import NamedTuple
 
 from gamecore.amounts import matches
@@ -56,6 +57,8 @@ class Menus:
         self._game = game
         self._conditions = {value for variable in game.spec.variables.values() for value in variable.values}
         self._menus: dict[object, Menu] = {}
+        selectors = (it.who for it in (*game.commands.values(), *game.spec.statuses.values()))
+        self._selected_by = set(" ".join(chain(game.spec.concealed, *selectors)).split())
         taken: set[str] = set()
         self.command_keys = {id: shortcut(command.key, taken) for id, command in game.commands.items()}
         self._status_keys = {id: shortcut(status.key, taken) for id, status in game.spec.statuses.items()}
@@ -96,20 +99,21 @@ class Menus:
         return bool(self.cups(counter)) or self.conceals(counter)
 
     def of(self, counter: Counter) -> Menu:
-        """Counters with equal menus share one object."""
+        """Counters that are alike share one object."""
+        nature = counter.kind, counter.side, counter.steps > 1, counter.unlimited, counter.id in self._in_cups
+        if (likeness := (nature, counter.words & self._selected_by)) not in self._menus:
+            self._menus[likeness] = self._menu(counter)
+        return self._menus[likeness]
+
+    def _menu(self, counter: Counter) -> Menu:
         game, words = self._game, counter.words | self._conditions
         commands = [id for id, it in game.commands.items() if it.on == "counter" and matches(it.who, words)]
         statuses = [id for id, it in game.spec.statuses.items() if matches(it.who, words)]
-        cups = self.cups(counter)
-        nature = counter.kind, counter.side, counter.steps > 1, self.conceals(counter)
-        likeness = nature, *map(tuple, (commands, statuses, cups))
-        if likeness not in self._menus:
-            edits = {
-                action: Entry(plain(text), key, Intent(EDIT))
-                for action, text, key in self._edits(counter, statuses, cups)
-            }
-            self._menus[likeness] = Menu(dict(self._declarations(commands)), edits)
-        return self._menus[likeness]
+        edits = {
+            action: Entry(plain(text), key, Intent(EDIT))
+            for action, text, key in self._edits(counter, statuses, self.cups(counter))
+        }
+        return Menu(dict(self._declarations(commands)), edits)
 
     def _declarations(self, commands: list[str]) -> Iterator[tuple[Action, Entry]]:
         for id in commands:

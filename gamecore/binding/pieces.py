@@ -95,10 +95,10 @@ class Definition(NamedTuple):
 
     def state(self, state: PieceState) -> str:
         x, y = state.at or (0, 0)
-        points = "".join(f"{x},{y};" for x, y in state.trail)
-        memory = "".join(";" + encode((text,), ";") for text in state.memory)
+        points = "".join([f"{x},{y};" for x, y in state.trail])
+        memory = encode(("", *state.memory), ";")
         return self.template.format(
-            *(1 if status in state.statuses else -1 for status in self.statuses),
+            *[1 if status in state.statuses else -1 for status in self.statuses],
             level=state.losses + 1,
             role=state.role,
             badge=state.role + 1,

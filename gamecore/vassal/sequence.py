@@ -15,7 +15,7 @@ def encode(tokens: Iterable[str], delimiter: str) -> str:
     """Joins tokens as the engine does. One that ends in a backslash merges with the next when read."""
     tokens = list(tokens)
     plain = delimiter.join(tokens)
-    if plain.count(delimiter) < len(tokens) and "\\" not in plain and "'" not in plain:
+    if "\\" not in plain and "'" not in plain and plain.count(delimiter) < len(tokens):
         return plain
     return delimiter.join([_escape(token, delimiter) for token in tokens])
 
@@ -42,11 +42,16 @@ def encode_chain(traits: Sequence[str]) -> str:
     joined = "\t" + "\t".join(traits)
     if joined.count("\t") == len(traits) and "\t\\" not in joined and "\t'" not in joined:
         # With nothing to quote, each separator gets a backslash for each level above it.
-        return "".join([trait + "\\" * depth + "\t" for depth, trait in enumerate(traits[:-1])]) + traits[-1]
+        return _chain_format(len(traits)) % tuple(traits)
     text = traits[-1]
     for trait in reversed(traits[:-1]):
         text = encode((trait, text), "\t")
     return text
+
+
+@cache
+def _chain_format(length: int) -> str:
+    return "".join(["%s" + "\\" * depth + "\t" for depth in range(length - 1)]) + "%s"
 
 
 def decode_chain(text: str, length: int | None = None) -> list[str]:
@@ -83,7 +88,8 @@ def _decode_pairs(text: str, length: int | None) -> list[str]:
 
 
 def _escape(token: str, delimiter: str) -> str:
-    escaped = token.replace(delimiter, "\\" + delimiter)
+    # Looking is much quicker than replacing nothing.
+    escaped = token.replace(delimiter, "\\" + delimiter) if delimiter in token else token
     if token and (token[0] == "\\" or token[0] == token[-1] == "'"):
         return f"'{escaped}'"
     return escaped
