@@ -12,12 +12,13 @@ from enforcement.mechanics.sequence import Overdue
 from enforcement.rules import Action, Rules
 from enforcement.rulesets.dragon_hermit_kingdom.chart import chart_of
 from enforcement.rulesets.dragon_hermit_kingdom.cyberwar import Commitment
+from enforcement.rulesets.dragon_hermit_kingdom.debts import Debts
 from enforcement.rulesets.dragon_hermit_kingdom.flights import Flight
 from enforcement.rulesets.dragon_hermit_kingdom.naval_combat import NavalCombat
 from enforcement.rulesets.dragon_hermit_kingdom.part import Clock
 from enforcement.rulesets.dragon_hermit_kingdom.setup import area
 from enforcement.rulesets.dragon_hermit_kingdom.support import Offer
-from enforcement.rulesets.dragon_hermit_kingdom.terms import AIR, FOE, MISSILE
+from enforcement.rulesets.dragon_hermit_kingdom.terms import AIR, COMMUNIST, FOE, MISSILE
 from enforcement.rulesets.dragon_hermit_kingdom.territory import by_sea
 from gamecore.model import Counter
 
@@ -41,8 +42,7 @@ class Phases(Clock):
 
     def follow(self, event: PhaseChange) -> None:
         if self._held_until is None and event.moment > self.tracker == self.state.moment:
-            setting_up = "setup" in self.state.phase.does
-            self._held_until = max(self._placements() if setting_up else self._reactions(event), default=None)
+            self._held_until = max(self._unfinished(event), default=None)
             if self._held_until is not None:
                 self.referee.report(Premature(event=event, side=event.actor))
         if self._held_until is not None and event.step < self._held_until:
@@ -50,6 +50,21 @@ class Phases(Clock):
         else:
             self._held_until = None
             super().follow(event)
+
+    def _unfinished(self, click: PhaseChange) -> Iterator[int]:
+        does = self.state.phase.does
+        if "setup" in does:
+            return self._placements()
+        return self._fallen_commandos() if "administer" in does else self._reactions(click)
+
+    def _fallen_commandos(self) -> Iterator[int]:
+        """The steps that eliminate commandos as their rolls demand, so that these capture nothing."""
+        for event in self.referee.upcoming():
+            if not (isinstance(event, PhaseChange) or self.state.is_loss(event)):
+                return
+            ours = any(unit.side == COMMUNIST for unit in self.referee.units_in(event))
+            if ours and isinstance(event, Move) and self.referee[Debts].demands(event):
+                yield event.step
 
     def _unplaced(self) -> list[Counter]:
         boxes, schedule = self.game.spec.boxes, chart_of(self.game).schedule
@@ -181,5 +196,5 @@ class Phases(Clock):
 
 @rules.add("sequence.early", on=Premature, sections="5.1", verdict="irregular")
 def waits_for_the_opponent(referee: Referee, action: Premature) -> str:
-    """A set-up, or an answer to a move by sea, that comes just after its phase is judged in that phase."""
+    """A set-up, a commando's loss or an answer to a move by sea just after its phase is judged in it."""
     return "the tracker was moved on before both sides had finished the phase"
