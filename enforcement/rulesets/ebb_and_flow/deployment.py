@@ -6,10 +6,13 @@ from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
 from enforcement.events import Move, Roll
-from enforcement.mechanics.setup import Deployment, Setup
+from enforcement.mechanics.movement import Movement
+from enforcement.mechanics.setup import Deployment, Placing, Setup
+from enforcement.mechanics.supply import Supplied
 from enforcement.rules import Action, Fault, Rules
 from enforcement.rulesets.ebb_and_flow.front import behind_the_line
 from enforcement.rulesets.ebb_and_flow.terms import COMMUNIST, INTERLUDE, UN
+from gamecore.hexgrid import Hex
 from gamecore.model import Counter
 
 if TYPE_CHECKING:
@@ -24,6 +27,15 @@ class Deployments(Setup):
     def begin_phase(self) -> None:
         if self.state.phase.id != "communist-regroup" or not hasattr(self, "placed"):
             super().begin_phase()
+        self._set_up: dict[Counter, Hex] = {}
+        """Where each unit stood that has been dragged again since the last one left its box."""
+
+    def apply(self, action: Placing) -> None:
+        super().apply(action)
+        if isinstance(start := self.referee.before[action.units[0]][0], int):
+            self._set_up.setdefault(action.units[0], start)
+        else:
+            self._set_up.clear()
 
     def is_placing(self) -> bool:
         return super().is_placing() or "regroup" in self.state.phase.does
@@ -40,9 +52,24 @@ class Deployments(Setup):
             return
         overran = ended and self._ran_into_play()
         for deployment in super().review(ended):
-            if overran and deployment.side == COMMUNIST and deployment.units[0] in self.placed:
+            unit = deployment.units[0]
+            if unit.side == COMMUNIST and unit in self.placed and (overran or self._may_have_moved(unit)):
                 deployment.doubt = "the drag may be a move, made before the tracker was clicked"
             yield deployment
+
+    def _may_have_moved(self, unit: Counter) -> bool:
+        """Whether a unit's last drags would be a legal move on turn 1, and it makes no other."""
+        state, start, end = self.state, self._set_up.get(unit), self.state.hex_of(unit)
+        if not start or not end or start == end or state.turn == INTERLUDE:
+            return False
+        if not (behind_the_line(state, COMMUNIST) & ~state.enemy_zoc(COMMUNIST)) >> start & 1:
+            return False
+        movement, supplied = self.referee[Movement], Supplied.LINE
+        leg = movement.leg(unit, start, end)._replace(full=0)
+        drags = (it for it in self.referee.rest_of_phase() if isinstance(it, Move))
+        return bool(movement.route(unit, [leg], movement.paces(unit, supplied), supplied)) and not any(
+            unit.id in it.units for it in drags
+        )
 
     def _ran_into_play(self) -> bool:
         """Whether a battle comes with no click before it or, on turn 1, with no move."""
