@@ -5,6 +5,7 @@ Every picture is a square tile, stretched back into shape by its scale. North is
 
 import hashlib
 from collections.abc import Iterator
+from functools import cache
 from itertools import count
 from typing import Any
 
@@ -89,8 +90,9 @@ class _Images:
     def __init__(self, options: Options, folder: str) -> None:
         self.base_url, self.folder = options.base_url.rstrip("/"), (options.out / folder / "images").resolve()
         self.files: dict[str, bytes] = {}
+        self.url = cache(self._add)
 
-    def url(self, picture: Picture) -> str:
+    def _add(self, picture: Picture) -> str:
         name = f"{hashlib.sha256(picture.data).hexdigest()[:20]}.{picture.extension}"
         self.files[f"images/{name}"] = picture.data
         # The game takes what follows file:/// as a path, with no escapes.
@@ -119,6 +121,7 @@ class _Table:
         wide, deep = LARGEST_TABLE
         self.unit = min(COUNTER_SIDE / self.counter_size, wide / self.width, deep / self.height)
         """The table's units to a pixel of the board."""
+        self.snap_points = [{"Position": self._vector(point, THICKNESS)} for point in self._snap_points()]
 
     def save(self, setup: Setup) -> Json:
         kit, game, self.guids = self.kit, self.kit.game, count(1)
@@ -136,7 +139,7 @@ class _Table:
             "GameMode": _literal(kit.name),
             **ROOM,
             "TabStates": {str(tab["id"]): tab for tab in tabs},
-            "SnapPoints": [{"Position": self._vector(point, THICKNESS)} for point in self._snap_points()],
+            "SnapPoints": self.snap_points,
             "ObjectStates": [*self._furniture(), *self._pieces(setup), *self._shelf(setup)],
         }
 

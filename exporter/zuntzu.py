@@ -7,16 +7,15 @@ from itertools import count
 from math import ceil
 
 from lxml import etree
-from PIL import Image, ImageOps
 
 from exporter.art import Art, Picture
 from exporter.art.chart_text import Page
 from exporter.art.parts import pixels
-from exporter.art.pen import encode
 from exporter.kit import SHARPNESS, Kit, Piece, Pixel, Setup
 from exporter.notes import as_text, briefing, credit_files, credit_notes, dice_notes, supplied_rules
 from exporter.options import Options
 from exporter.punchboard import Card, cards
+from gamecore.layout import Rect
 from gamecore.model import Game
 from gamecore.vassal.container import write_archive
 
@@ -96,22 +95,17 @@ class _Box:
         sheet = _add(self.root, "counter-sheet", name=name)
         sections = [_add(sheet, "counter-section", type="TwoSided", supply=card.copies) for card in cards]
         for side in ("front", "back"):
-            image, mask = Image.new("RGB", extent, SHEET_COLOUR), Image.new("L", extent)
+            faces = {}
             for n, (card, section) in enumerate(zip(cards, sections, strict=True)):
                 row, column = divmod(n, COLUMNS)
                 column = column if side == "front" else COLUMNS - 1 - column
                 left, top = gap + column * (size + gap), gap + row * (size + gap)
-                face = pixels(card.side(self.art, side == "back", size)).convert("RGBA")
-                face = ImageOps.pad(face, (size, size))
-                image.paste(face, (left, top), face)
-                mask.paste(face.getchannel("A"), (left, top))
+                faces[Rect(left, top, size, size)] = card.side(self.art, side == "back", size)
                 edges = {"left": left, "top": top, "right": left + size, "bottom": top + size}
                 _set(section, **{f"{side}_{edge}": at for edge, at in edges.items()})
-            settings = {"image_file": self._file(encode(image)), "mask_file": self._file(encode(mask))}
-            _set(
-                sheet,
-                **{f"{side}_{key}": it for key, it in (settings | {"resolution": f"{dpi} dpi"}).items()},
-            )
+            image, mask = map(self._file, self.art.sheet(extent, SHEET_COLOUR, faces))
+            settings = {"image_file": image, "mask_file": mask, "resolution": f"{dpi} dpi"}
+            _set(sheet, **{f"{side}_{key}": it for key, it in settings.items()})
         return name
 
     def files(self) -> dict[str, bytes]:

@@ -6,8 +6,8 @@ The modules that draw are imported only when a picture is not in the cache.
 from __future__ import annotations
 
 import hashlib
-from collections.abc import Callable
-from functools import cached_property
+from collections.abc import Callable, Mapping
+from functools import cached_property, lru_cache
 from pathlib import Path
 from types import TracebackType
 from typing import TYPE_CHECKING, NamedTuple
@@ -149,6 +149,21 @@ class Art:
         """An area of a picture, made opaque, and stretched to a square if it has a `size`."""
         area = area or Rect(0, 0, picture.width, picture.height)
         return self._rework("part", picture, area, size, extension or picture.extension)
+
+    def sheet(self, extent: tuple[int, int], colour: str, faces: Mapping[Rect, Picture]) -> list[Picture]:
+        """Counters laid out on a ground, and the mask that cuts them out."""
+
+        @lru_cache
+        def both() -> tuple[Picture, Picture]:
+            from exporter.art import parts
+
+            return parts.sheet(extent, colour, faces)
+
+        inputs = extent, colour, [*faces], *(face.data for face in faces.values())
+        return [
+            self._cache.get(lambda: both()[0], "sheet", *inputs),
+            self._cache.get(lambda: both()[1], "mask", *inputs),
+        ]
 
     def custom(self, draw: Callable[..., Picture], *inputs: object) -> Picture:
         """Caches what a function of this package draws from inputs whose `repr` tells them apart."""

@@ -1,6 +1,8 @@
 """Makes new pictures from finished ones."""
 
-from PIL import Image, ImageStat
+from collections.abc import Mapping
+
+from PIL import Image, ImageOps, ImageStat
 
 from exporter.art.cache import Picture
 from exporter.art.pen import encode
@@ -28,3 +30,13 @@ def squared(image: Image.Image) -> Picture:
     card = Image.new("RGB", (size, size), (red, green, blue))
     card.paste(image, ((size - image.width) // 2, (size - image.height) // 2), image)
     return encode(card)
+
+
+def sheet(extent: tuple[int, int], colour: str, faces: Mapping[Rect, Picture]) -> tuple[Picture, Picture]:
+    """Counters laid out on a ground, and the mask that cuts them out."""
+    image, mask = Image.new("RGB", extent, colour), Image.new("L", extent)
+    for area, picture in faces.items():
+        face = ImageOps.pad(pixels(picture).convert("RGBA"), (area.width, area.height))
+        image.paste(face, area[:2], face)
+        mask.paste(face.getchannel("A"), area[:2])
+    return encode(image), encode(mask)

@@ -35,6 +35,15 @@ def _registered(font: Font) -> str:
     return font.digest
 
 
+class _Jpeg(ImageReader):
+    """It goes into the PDF as it is. reportlab would decode it only to tell it from other pictures."""
+
+    _dataA = None
+
+    def getRGBData(self) -> bytes:
+        return bytes(self.fp.getvalue())
+
+
 class Pages:
     def __init__(self, paper: Point, title: str, own_font: Font | None) -> None:
         self._own_font = _registered(own_font) if own_font else FONT
@@ -89,7 +98,10 @@ class Pages:
 
     def picture(self, picture: Picture | Image.Image, corner: Point, scale: float) -> None:
         """`scale` is the side of a pixel."""
-        image = ImageReader(BytesIO(picture.data) if isinstance(picture, Picture) else picture)
+        if isinstance(picture, Picture):
+            image = (_Jpeg if picture.extension == "jpg" else ImageReader)(BytesIO(picture.data))
+        else:
+            image = ImageReader(picture)
         width, height = picture.width * scale, picture.height * scale
         self.canvas.drawImage(
             image, corner[0] * mm, (self.height - corner[1] - height) * mm, width * mm, height * mm
