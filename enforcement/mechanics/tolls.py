@@ -111,7 +111,17 @@ class Tolls(Attacks, Arrears[Battle]):
             if unit in battle.starts and (battle is last or self.owes(battle, unit.side)):
                 return None if unit in self.declared and not self.owes(battle, unit.side) else battle
         unchecked = last and not last.readings and unit not in self.declared
-        return last if last and not last.closed and (unchecked or self.owes(last, unit.side)) else None
+        if last and not last.closed and (unchecked or self.owes(last, unit.side) or self._joined(last, unit)):
+            return last
+        return None
+
+    def _joined(self, battle: Battle, unit: Counter) -> bool:
+        """In a second reading, whether a unit may have attacked without being declared."""
+        attack = battle.action
+        if self.declared or not isinstance(attack, Attack) or attack.event.step not in self.referee.suspected:
+            return False
+        beside = self.state.hex_of(unit) in self.game.grid.neighbours(attack.target)
+        return beside and unit.side == attack.side and not any(unit in it.attackers for it in self.battles)
 
     def owes(self, battle: Battle, side: str) -> bool:
         """Whether a side has yet to take all of a battle's result."""

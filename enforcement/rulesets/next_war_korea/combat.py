@@ -40,9 +40,17 @@ class Battles(Combat):
         battle = self.history[-1]
         if not battle.readings and unit in battle.starts and unit not in battle.ends:
             return False  # Its result is not known, so any first drag may be part of it.
+        if unit in battle.attackers and self._is_dragged_on_to_advance(battle, unit):
+            return False
         others, open_ended = self.referee[SeriesResults].excuses.get(battle, ([], ""))
         ordered = open_ended or any(it.result.defender_retreats for it in (*battle.readings, *others))
         return not (ordered and unit in battle.defenders) and super()._is_march(event, unit)
+
+    def _is_dragged_on_to_advance(self, battle: Battle, unit: Counter) -> bool:
+        onward = self.referee.following()
+        if not isinstance(onward, Move) or unit.id not in onward.units:
+            return False
+        return onward.to in battle.action.places and not within(self.state.enemies(unit.side), onward.to)
 
     def _is_owed_retreat(self, battle: Battle, unit: Counter, event: Event) -> bool:
         """The table does not say how far a retreat goes, so any that is open will do."""

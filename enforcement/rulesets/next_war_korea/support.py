@@ -13,6 +13,7 @@ from enforcement.rules import Action, Fault, Procedure, Rules
 from enforcement.rulesets.next_war_korea.politics import NATIONS, Politics
 from enforcement.rulesets.next_war_korea.terms import ALLIED, ENEMY, SEA_BOXES, row, text
 from enforcement.rulesets.next_war_korea.theatre import Theatre
+from enforcement.wording import names
 from gamecore.model import Counter
 
 if TYPE_CHECKING:
@@ -124,17 +125,33 @@ class Supports(Procedure):
         snipers = sum(it.side == side and bool(state.hex_of(it)) for it in theatre.of_type["special-forces"])
         return min(points, most) + snipers
 
-    def engaged(self, side: str) -> list[Counter]:
-        """The side's units in the battle that is being declared, some of them perhaps after the support."""
+    def _declarations(self) -> dict[Counter, Declaration]:
+        """For the coming battle. Some of them may follow the support."""
         declared = dict(self.referee[Combat].declared)
         for event in self.referee.rest_of_phase():
             if isinstance(event, Roll) and event.dice == "combat":
                 break
             if isinstance(event, Declaration) and event.command in ("attacker", "target"):
                 declared |= dict.fromkeys(self.referee.units_in(event), event)
+        return declared
+
+    def engaged(self, side: str) -> list[Counter]:
+        """The side's units in the battle that is being declared."""
+        declared = self._declarations()
         hexes = {self.state.hex_of(unit) for unit, it in declared.items() if it.command == "target"}
         defenders = (unit for hex in hexes for unit in self.theatre.friends(hex, side))
         return [*(unit for unit in declared if unit.side == side), *defenders]
+
+    def could_attack_too(self, side: str) -> list[Counter]:
+        """The side's units beside the coming battle's target that have not attacked in this phase."""
+        foes = (
+            unit for unit, it in self._declarations().items() if it.command == "target" and unit.side != side
+        )
+        targets = filter(None, map(self.state.hex_of, foes))
+        around = [hex for target in targets for hex in self.game.grid.neighbours(target)]
+        spent = {unit for battle in self.referee[Combat].fought() for unit in battle.attackers}
+        beside = (unit for hex in around for unit in self.theatre.friends(hex, side))
+        return [unit for unit in beside if unit not in spent and unit.type != "hq"]
 
 
 def commands(referee: Referee, hq: Counter, unit: Counter) -> bool:
@@ -185,7 +202,10 @@ def supports_its_own(referee: Referee, supporting: Supporting) -> Fault | None:
         )
     if any(commands(referee, hq, unit) for unit in engaged):
         return None
-    return Fault("no unit in the battle is subordinate to it", sections=("8.1",))
+    message = "no unit in the battle is subordinate to it"
+    if idle := [unit for unit in supports.could_attack_too(hq.side) if commands(referee, hq, unit)]:
+        message += f"; but {names(idle[:1])}, which was not declared, would explain it"
+    return Fault(message, "unverifiable" if idle else "illegal", ("8.1",))
 
 
 @rules.add("support.detection", on=Detection, sections="10.0 16.2.2.2")

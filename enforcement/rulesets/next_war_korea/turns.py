@@ -71,6 +71,12 @@ class Turns(sequence.Sequence):
         leader = holder if holder in ENEMY else self.leaders.get(turn, "")
         return replace(phase, side=ENEMY.get(leader, "") if "reaction" in phase.id else leader)
 
+    def chance_for(self, action: Action) -> int | None:
+        """A click that is read as too early cannot also bring the end of the turn nearer than it shows."""
+        moment = super().chance_for(action)
+        overshoots = moment is not None and self.state.moment < self.clicked_ahead < moment
+        return None if overshoots and action.activity == "reinforce" else moment
+
     def turns_meant(self) -> tuple[int, ...]:
         """Those that a change of initiative could be for. Players may settle the next as this one ends."""
         turn, phase = self.state.turn, self.state.phase.id
