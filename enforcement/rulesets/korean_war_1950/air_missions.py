@@ -23,7 +23,7 @@ from enforcement.rulesets.korean_war_1950.communications import Exposure, Lines
 from enforcement.rulesets.korean_war_1950.field import Step
 from enforcement.rulesets.korean_war_1950.ledger import late_bookkeeping
 from enforcement.rulesets.korean_war_1950.reading import COMMUNIST, FOE, UN, Reader, Reading, is_land
-from enforcement.rulesets.korean_war_1950.support import AIR, Backing
+from enforcement.rulesets.korean_war_1950.support import AIR, Backing, Support
 from gamecore.model import Counter, Place
 
 if TYPE_CHECKING:
@@ -38,6 +38,8 @@ RATINGS = {
     STRATEGIC: "strategic",
 }
 ACTIVITIES = {STRATEGIC: "strike", DOGFIGHT: "fight in the air", REPAIR: "repair aircraft"}
+UNFLOWN = "a mission may have been flown that the log does not declare"
+UNCALLED = "it may be interdicting support that was not declared"
 REPAIRS_ON = {UN: 4, COMMUNIST: 2}
 
 
@@ -125,6 +127,8 @@ class Missions(Step):
             flight.doubt = "the log does not show which box it came from"
         if kind == INTERCEPTION and (quarry := self._quarry(side)):
             sortie.quarry, sortie.target, sortie.place = quarry, quarry.aircraft, quarry.place
+        elif kind == INTERCEPTION and self._may_be_flying(FOE[side]):
+            flight.doubt = UNFLOWN
         elif kind == INTERDICTION:
             self._aim_interdiction(flight)
         elif kind == SUPPORT:
@@ -160,6 +164,13 @@ class Missions(Step):
             open_missions[-1] if open_missions else None,
         )
 
+    def _may_be_flying(self, side: str) -> bool:
+        """Whether a side has both the aircraft and the occasion for a mission that can be intercepted."""
+        battle, exposed = self.referee[Combat].next_battle()[0], self.referee[Lines].exposed
+        if battle and not battle.party(side).roll and self.air.inside(side, SUPPORT):
+            return True
+        return any(it.action.side != side for it in exposed) and bool(self.air.inside(side, INTERDICTION))
+
     def _aim_interdiction(self, flight: Flight) -> None:
         exposed = [it for it in self.referee[Lines].exposed if it.action.side != flight.side]
         aimed = [it for it in exposed if self.aimed in it.action.units]
@@ -172,6 +183,18 @@ class Missions(Step):
             )
             if not aimed and sum(it.action.event.step == action.event.step for it in exposed) > 1:
                 flight.doubt = "the log does not say which unit is interdicted"
+            elif not aimed and self._may_stop_another(exposure):
+                flight.doubt = UNCALLED
+
+    def _may_stop_another(self, exposure: Exposure) -> bool:
+        """Whether the latest action is an unlikely target, while its side has support yet to call for."""
+        battle, action = self.referee[Combat].battle, exposure.action
+        if not battle or battle.has_dice:
+            return False
+        is_open = isinstance(action, Backing) and action.battle is battle
+        if is_open and not any(it.exposure is exposure for it in self.flown):
+            return False
+        return bool(self.referee[Support].unclaimed(battle, battle.party(action.side)))
 
     def _is_left_unrolled(self) -> bool:
         ends = (it for it in self.referee.upcoming() if isinstance(it, (Roll, PhaseChange)))
@@ -183,6 +206,8 @@ class Missions(Step):
             return
         sortie, self.aimed = flight.sortie, None
         self.flown.append(sortie)
+        if flight.doubt in (UNFLOWN, UNCALLED):
+            self.referee[Reader].lose_thread(flight.doubt)
         if sortie.quarry:
             sortie.quarry.interceptors.append(sortie.aircraft)
             self.shots.insert(sum(it.sortie.kind == INTERCEPTION for it in self.shots), flight)

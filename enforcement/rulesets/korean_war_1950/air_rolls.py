@@ -7,7 +7,8 @@ from functools import cached_property
 from itertools import takewhile
 from typing import TYPE_CHECKING
 
-from enforcement.events import Declaration, Roll, StatusChange, ValueChange
+from enforcement.events import Declaration, Move, Roll, StatusChange, ValueChange
+from enforcement.mechanics.dice import SurplusRoll
 from enforcement.rules import Action, Rules
 from enforcement.rulesets.korean_war_1950.air_forces import (
     AVAILABLE,
@@ -15,20 +16,29 @@ from enforcement.rulesets.korean_war_1950.air_forces import (
     INTERDICTION,
     STRATEGIC,
 )
-from enforcement.rulesets.korean_war_1950.air_missions import REPAIR, Flight, Missions, Sortie
+from enforcement.rulesets.korean_war_1950.air_missions import (
+    ACTIVITIES,
+    REPAIR,
+    UNFLOWN,
+    Flight,
+    Missions,
+    Sortie,
+)
 from enforcement.rulesets.korean_war_1950.combat import Combat
 from enforcement.rulesets.korean_war_1950.field import Step
-from enforcement.rulesets.korean_war_1950.ledger import LOSSES, PLACE, Change, duty, excuse
-from enforcement.rulesets.korean_war_1950.reading import COMMUNIST, FOE, UN, Reading
+from enforcement.rulesets.korean_war_1950.ledger import LOSSES, PLACE, Change, duty
+from enforcement.rulesets.korean_war_1950.reading import COMMUNIST, FOE, MISSIONS, UN, Reader, Reading
 from enforcement.rulesets.korean_war_1950.war import DESTROYED
-from gamecore.model import Counter
+from gamecore.model import Counter, Place
 
 if TYPE_CHECKING:
     pass
 
 MISHAP = 6
+CHINA_BOMBED = "china-bombed"
 
 SEVERAL = "several aircraft were waiting for a roll, and the log does not say whose this is"
+UNROLLED = "the log has no roll for an air mission"
 
 STAYS_ON = {UN: 4, COMMUNIST: 2}
 
@@ -65,11 +75,21 @@ class Unrolled(Action):
 
 
 class AirRolls(Step):
-    watches = (Shot, StationCheck)
+    handles = frozenset({"notice"})
+    watches = (Shot, StationCheck, SurplusRoll)
 
     @cached_property
     def missions(self) -> Missions:
         return self.referee[Missions]
+
+    def moved(self, event: Move, counter: Counter, start: Place, end: Place) -> Reading:
+        """A strike with no aim may have been at an airfield in China."""
+        is_aimless = any(it.kind == STRATEGIC and not it.target for it in self.missions.flown)
+        if counter.id == CHINA_BOMBED and is_aimless:
+            return self.ledger.hold(
+                event, Change(counter, PLACE, end), "the log does not show a strike's target"
+            )
+        return None
 
     def pressed(self, event: Roll | ValueChange | Declaration) -> Reading:
         if not isinstance(event, Roll):
@@ -106,7 +126,30 @@ class AirRolls(Step):
         is_free = not battle or bool(battle.rolled) or any(it.startswith("attack") for it in dice[:1])
         return is_free and "station" not in dice
 
-    def apply(self, action: Shot | StationCheck) -> None:
+    def _note_surplus(self, roll: SurplusRoll) -> None:
+        """A die that no declared mission calls for may be that of an undeclared one."""
+        reader, air = self.referee[Reader], self.missions.air
+        if roll.dice == "station" and any(air.inside(side, *MISSIONS) for side in FOE):
+            reader.lose_thread(UNFLOWN)
+        elif any(activity in self.state.phase.does for activity in ACTIVITIES.values()):
+            reader.lapse = UNFLOWN
+
+    def _give_up_waiting(self) -> None:
+        """Missions that come to their on-station rolls with no die of their own were rolled for elsewhere."""
+        deeds = (it for it in self.referee.rest_of_phase() if isinstance(it, (Roll, Declaration)))
+        deed = next((it for it in deeds if getattr(it, "dice", "") != "station"), None)
+        if getattr(deed, "dice", "") != "d6":
+            for flight in self.missions.shots:
+                self.referee.report(self._unrolled(flight, for_station=False))
+            self.missions.shots = []
+            self.referee[Reader].lose_thread(UNROLLED)
+
+    def apply(self, action: Shot | StationCheck | SurplusRoll) -> None:
+        if isinstance(action, SurplusRoll):
+            self._note_surplus(action)
+            return
+        if isinstance(action, StationCheck) and self.missions.shots:
+            self._give_up_waiting()
         queue = self.missions.shots if isinstance(action, Shot) else self.missions.checks
         queue[:] = [it for it in queue if it is not action.flight]
         if action.doubt == SEVERAL:
@@ -138,7 +181,7 @@ class AirRolls(Step):
         if shot.roll == MISHAP and sortie.kind in (INTERDICTION, STRATEGIC):
             self._send(shot, HIT, "it rolled a 6", aircraft, DAMAGED)
         if sortie.kind == STRATEGIC and self.is_in_china(sortie.target):
-            self.war.put(shot, HIT, "an airfield in China has been struck", "china-bombed")
+            self.war.put(shot, HIT, "an airfield in China has been struck", CHINA_BOMBED)
         if shot.roll > sortie.rating:
             return
         if sortie.kind == REPAIR:
@@ -191,10 +234,7 @@ class AirRolls(Step):
             [*missions.shots, *(it for it in unchecked if it not in missions.shots)] if ended else ()
         ):
             if not flight.fouled:
-                yield Unrolled(
-                    event=flight.event,
-                    units=flight.units,
-                    side=flight.side,
-                    doubt=flight.doubt or excuse(self.referee, flight.side),
-                    for_station=flight not in missions.shots,
-                )
+                yield self._unrolled(flight, for_station=flight not in missions.shots)
+
+    def _unrolled(self, flight: Flight, *, for_station: bool) -> Unrolled:
+        return Unrolled(event=flight.event, units=flight.units, side=flight.side, for_station=for_station)

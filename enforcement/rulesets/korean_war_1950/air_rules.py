@@ -91,9 +91,9 @@ def intercepts_a_mission_once(referee: Referee, flight: Flight) -> str | None:
     )
 
 
-@rules.add("air.roll", on=Unrolled, sections="Air 8.2 8.3")
-def every_mission_is_rolled_for(referee: Referee, action: Unrolled) -> str | Fault:
+@rules.add("air.roll", on=Unrolled, sections="Air 8.2 8.3", verdict="unverifiable")
+def every_mission_is_rolled_for(referee: Referee, action: Unrolled) -> str:
     """Every aircraft that supports, interdicts or intercepts rolls to stay on station."""
     if action.for_station:
-        return "it stayed on its mission with no on-station roll"
-    return Fault("the log has no roll for its mission", "unverifiable")
+        return "it stayed on its mission, and the log has no on-station roll"
+    return "the log has no roll for its mission"

@@ -16,7 +16,7 @@ from enforcement.rulesets.korean_war_1950.field import Field, Step
 from enforcement.rulesets.korean_war_1950.force import Force, Stage
 from enforcement.rulesets.korean_war_1950.ledger import PLACE, Change, Ledger
 from enforcement.rulesets.korean_war_1950.movement import March, Movement
-from enforcement.rulesets.korean_war_1950.reading import FOE, Reading, is_troops
+from enforcement.rulesets.korean_war_1950.reading import FOE, Reader, Reading, is_troops
 from enforcement.rulesets.korean_war_1950.war import War
 from gamecore.amounts import shown
 from gamecore.hexgrid import Hex, members
@@ -24,6 +24,8 @@ from gamecore.model import Counter, Place
 
 if TYPE_CHECKING:
     from enforcement.referee import Referee
+
+NAMELESS = "the log does not name the attacker"
 
 rules = Rules()
 
@@ -34,6 +36,8 @@ class Hand(Struct, eq=False):
     attacker: Counter | None
     chits: list[Counter] = field(default_factory=list)
     battle: Battle | None = None
+    is_stale: bool = False
+    """Another unit has moved since, so that a further chit may be that unit's."""
 
 
 class Naming(Action):
@@ -62,7 +66,7 @@ class Return(Action):
 class Attacks(Step):
     handles = frozenset({"troops", "combat"})
     hears = ("attack",)
-    watches = (Activation, Naming, Draw, Placing, Return)
+    watches = (Activation, March, Naming, Draw, Placing, Return)
 
     def begin_phase(self) -> None:
         self.hand: Hand | None = None
@@ -79,7 +83,11 @@ class Attacks(Step):
 
     def declared(self, event: Declaration, counter: Counter) -> Reading:
         hand, side = self.hand, counter.side
-        if hand and hand.attacker is counter and not (hand.battle and hand.battle.begun):
+        if (
+            hand
+            and hand.attacker is counter
+            and (not hand.battle.begun if hand.battle else not hand.is_stale)
+        ):
             return ()
         hand = hand if hand and not hand.attacker and not hand.battle else Hand(None)
         naming = Naming(event=event, units=(counter,), side=side, activity=ACTIVATE, hand=hand)
@@ -99,15 +107,47 @@ class Attacks(Step):
         place = self.state.places.get(unit)
         return not any(self.field.touches(place, hex) for hex in members(self.field.troops(FOE[unit.side])))
 
-    def _attacker(self, hand: Hand, hex: Hex) -> Counter | None:
-        """Several units may be given Attack before any draws its chit."""
+    def _attacker(self, hand: Hand, chit: Counter, hex: Hex) -> tuple[Counter | None, str]:
+        """With any doubt of it. Several units may be given Attack before any draws its chit."""
+        named = hand.attacker
+        is_near = named and self.field.touches(self.state.places.get(named), hex)
+        if is_near and (hand.battle or not hand.is_stale):
+            return named, ""
+        free = self._free_to_attack(hex)
+        if caller := self._caller(chit, free):
+            return caller, ""
+        if is_near:
+            last = self.likely_attacker(hex)
+            return named, NAMELESS * bool(last and last not in self.named and self._has_moved(last))
+        if waiting := next((it for it in reversed(self.named) if it in free), None) if named else None:
+            return waiting, ""
+        if named and not free:
+            return named, ""
+        guess = self.likely_attacker(hex)
+        return guess, NAMELESS * (bool(named) or any(unit is not guess for unit in free))
+
+    def _has_moved(self, unit: Counter) -> bool:
+        force = self.referee[Activations].current
+        return bool(force and force.has_moved(unit))
+
+    def _free_to_attack(self, hex: Hex) -> list[Counter]:
+        """The active units next to a hex that have made no attack."""
         force, places = self.referee[Activations].current, self.state.places
-        waiting = (
-            it for it in reversed(self.named) if force and it in force.members.keys() - force.attackers
-        )
-        if not hand.attacker or self.field.touches(places.get(hand.attacker), hex):
-            return hand.attacker or self.likely_attacker(hex)
-        return next((it for it in waiting if self.field.touches(places.get(it), hex)), hand.attacker)
+        idle = (unit for unit in force.members if unit not in force.attackers) if force else ()
+        return [unit for unit in idle if self.field.touches(places.get(unit), hex)]
+
+    def _caller(self, chit: Counter, units: list[Counter]) -> Counter | None:
+        """The one of these that goes on to call for support in a chit's battle."""
+        counters, is_fought = self.game.counters, False
+        for event in self.referee.rest_of_phase():
+            if isinstance(event, Declaration) and event.units:
+                if event.command == "fight":
+                    is_fought = event.units[0] == chit.id
+                elif event.command == "call" and is_fought and counters[event.units[0]] in units:
+                    return counters[event.units[0]]
+            elif isinstance(event, Move) and chit.id in event.units:
+                break
+        return None
 
     def likely_attacker(self, hex: Hex) -> Counter | None:
         """For a chit drawn with no declaration: the unit declared next, or an adjacent active one."""
@@ -138,12 +178,12 @@ class Attacks(Step):
         target = end if isinstance(end, int) and self.field.troops_in(end, FOE[side]) else None
         if start in self.ledger.cups:
             if not hand or (
-                hand.battle and (hand.battle.begun or self._is_another(hand, hand.battle, target))
+                hand.battle and (hand.battle.begun or self._is_another(hand, hand.battle, counter, target))
             ):
                 hand = Hand(None)
             actions.append(Draw(event=event, units=(counter,), side=side, hand=hand))
         if hand and target and (actions or counter in hand.chits) and not (hand.battle and hand.battle.begun):
-            attacker, force = self._attacker(hand, target), self.referee[Activations].current
+            attacker, doubt = self._attacker(hand, counter, target)
             placing = Placing(
                 event=event,
                 units=(attacker or counter,),
@@ -153,28 +193,27 @@ class Attacks(Step):
                 side=side,
                 hand=hand,
                 chit=counter,
-                force=force,
+                force=self.referee[Activations].current,
                 is_first=not hand.battle,
+                doubt=doubt,
             )
-            if attacker and not hand.attacker and self._rivals(attacker, target):
-                placing.doubt = "the log does not name the attacker"
             actions.append(placing)
         return actions
 
-    def _rivals(self, attacker: Counter, hex: Hex) -> bool:
-        force, places = self.referee[Activations].current, self.state.places
-        others = force.members.keys() - force.attackers - {attacker} if force else ()
-        return any(self.field.touches(places.get(unit), hex) for unit in others)
-
-    def _is_another(self, hand: Hand, battle: Battle, target: Hex | None) -> bool:
+    def _is_another(self, hand: Hand, battle: Battle, chit: Counter, target: Hex | None) -> bool:
         """Whether a draw is for a further attack, whose declaration was forgotten."""
         if not target or target != battle.hex:
             return bool(target)
         full = len(hand.chits) >= self.war.draws(battle.attack.side)
-        return full and self.state.places.get(battle.chit) == target and bool(self.likely_attacker(target))
+        if self.state.places.get(battle.chit) != target or not self.likely_attacker(target):
+            return False
+        return full or hand.is_stale or bool(self._caller(chit, self._free_to_attack(target)))
 
-    def apply(self, action: Activation | Naming | Draw | Placing | Return) -> None:
-        if isinstance(action, Activation):
+    def apply(self, action: Activation | March | Naming | Draw | Placing | Return) -> None:
+        if isinstance(action, March):
+            if self.hand and self.hand.attacker is not action.units[0]:
+                self.hand.is_stale = True
+        elif isinstance(action, Activation):
             if not action.force.is_reserve:
                 self.begin_phase()
         elif isinstance(action, Naming):
@@ -194,6 +233,8 @@ class Attacks(Step):
             return
         if hand.battle:
             self.battles.remove(hand.battle)
+        if action.doubt == NAMELESS:
+            self.referee[Reader].lose_thread(NAMELESS)
         defenders = self.field.troops_in(hex, FOE[action.side])
         hand.attacker = attacker
         hand.battle = Battle(

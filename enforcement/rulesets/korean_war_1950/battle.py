@@ -14,6 +14,7 @@ from gamecore.hexgrid import Hex
 from gamecore.model import Counter, Place
 
 MEETING, DELIBERATE = "meeting", "deliberate"
+FORGOTTEN = "support that was not declared would account for it"
 
 
 def printed(chit: Counter, value: str) -> str:
@@ -92,6 +93,8 @@ class Battle(Struct, eq=False):
     """The active ones that could have advanced, had they declared it; as in `Force`."""
     unclaimed: set[int] = field(default_factory=set)
     """What the loser could have added to its roll with support that it did not declare."""
+    may_have_won_more: bool = False
+    """The winner had such support too. This is looked into only if the loser has VP to set off."""
     rerolls: int = 0
     rolled: Action | None = None
     """The roll that completed the dice."""
@@ -146,6 +149,11 @@ class Battle(Struct, eq=False):
 
     def party(self, side: str) -> Party:
         return self.attack if side == self.attack.side else self.defence
+
+    def idlers(self, party: Party) -> list[Counter]:
+        """The bystanders of a side that the log does not put in the battle."""
+        fighting = party.units
+        return [unit for unit in self.bystanders if unit.side == party.side and unit not in fighting]
 
     @property
     def loser(self) -> Party:

@@ -200,6 +200,8 @@ class Combat(Step):
         if not battle or not battle.rolled:
             return
         if battle.shortfall and not battle.spoiled:
+            reader = self.referee[Reader]
+            reader.lapse = reader.lapse or battle.doubt
             self.overdue.append(battle)
             return
         self.referee.report(self._conclusion(battle))

@@ -32,6 +32,7 @@ ALLIES = {COMMUNIST: (CHINA, SOVIETS), UN: (ROC, ATOMIC)}
 SEQUELS = {CHINA: SOVIETS, SOVIETS: ATOMIC}
 INFRASTRUCTURE = {CHINA: 8, SOVIETS: 4}
 INTERVENE = "intervene"
+AID_TRACKS = ("infrastructure", "replacements", "tanks", "artillery")
 
 rules = Rules()
 
@@ -98,6 +99,8 @@ class Interventions(Step):
     def pressed(self, event: Roll | ValueChange | Declaration) -> Reading:
         if isinstance(event, Declaration):
             return [Appeal(event=event, side=event.choice, activity=INTERVENE)]
+        if isinstance(event, ValueChange):
+            return self._unasked(event) if INTERVENE in self.state.phase.does else None
         if not (isinstance(event, Roll) and event.dice == "d6" and INTERVENE in self.state.phase.does):
             return None
         hopeless = any(self.is_called_for(it) and not self.needs(it) for it in NAMES)
@@ -106,6 +109,18 @@ class Interventions(Step):
         unsure = len(rolls) > 1 or hopeless or not self.is_in_turn
         doubt = "the log does not say which intervention the roll is for" * unsure
         return [Attempt(event=event, power=rolls[0], roll=event.values[0], doubt=doubt)]
+
+    def _unasked(self, event: ValueChange) -> Reading:
+        """A track that is set just as foreign aid would set it stands for the request."""
+        side, _, row = event.name.partition("-")
+        if row not in AID_TRACKS or side in self.asked or not (column := self.column(side)):
+            return None
+        later = (it for it in self.referee.rest_of_phase() if isinstance(it, Declaration))
+        gift, (_, most) = figure(self.game, "aid", row, column), self.tracks.bounds(event.name)
+        is_gift = most < int(event.value) == min(most + gift, self.game.spec.tracks[event.name].high)
+        if not is_gift or any(it.choice == side for it in later):
+            return None
+        return [Appeal(event=event, side=side, activity=INTERVENE), *(self.tracks.pressed(event) or ())]
 
     def apply(self, action: Attempt | MissedAttempt | Appeal) -> None:
         if isinstance(action, MissedAttempt):
@@ -156,10 +171,9 @@ class Interventions(Step):
         self.tracks.enter(
             appeal, VP, gift("VP to opponent") * (-1 if side == UN else 1), "foreign aid", "Aid"
         )
-        for row in "infrastructure", "replacements", "tanks", "artillery":
+        for row in AID_TRACKS:
             self.tracks.enter(appeal, f"{side}-{row}", gift(row), "foreign aid", "Aid")
-        places = self.state.places
-        units = [unit for unit in places if unit.side == side and is_troops(unit)]
+        units = [unit for unit in self.state.places if unit.side == side and is_troops(unit)]
         grounded = self.referee[AirForces].inside(side, AVAILABLE, DAMAGED)
         choices = {
             "quality markers": [
@@ -167,7 +181,7 @@ class Interventions(Step):
                 for it in units
             ],
             "units restored": [
-                Change(it, PLACE, f"{side}-replacements") for it in units if places[it] == DESTROYED
+                Change(it, PLACE, f"{side}-replacements") for it in units if ledger.lay(it) == DESTROYED
             ],
             "aircraft restored": [Change(it, LOSSES, 0) for it in grounded],
         }

@@ -127,6 +127,11 @@ class Ledger(Part):
         due = self._pending and self._pending.get((counter, PLACE))
         return due.options[0].value if due else self.state.places.get(counter)
 
+    def lay(self, counter: Counter) -> Place | bool:
+        """Where it is, disregarding a drag that was made ahead of its cause."""
+        early = self.early.get((counter, PLACE))
+        return early.was if early else self.shown(counter, PLACE)
+
     def is_reduced(self, aircraft: Counter) -> bool:
         return bool(self.state.losses[aircraft]) or (aircraft, LOSSES) in self._pending
 
@@ -178,7 +183,7 @@ class Ledger(Part):
     def _settle(self, event: Event, change: Change) -> Reading:
         if not (dues := self._by_change.get(change)):
             return None
-        due = dues[0] if dues[0].rule else next((due for due in dues if due.rule), dues[0])
+        due = dues[0] if len(dues) == 1 else min(dues, key=lambda it: (not it.rule, bool(it.cause.doubt)))
         return [Settlement(event=event, units=(change.counter,), due=due, change=change)]
 
     def moved(self, event: Move, counter: Counter, start: Place, end: Place) -> Reading:

@@ -10,7 +10,7 @@ from enforcement.rulesets.korean_war_1950.combat import Conclusion
 from enforcement.rulesets.korean_war_1950.losses import Losses
 from enforcement.rulesets.korean_war_1950.pictures import Details, battle_picture, zones
 from enforcement.rulesets.korean_war_1950.reading import EARLIER
-from enforcement.rulesets.korean_war_1950.retreats import LONGEST_RETREAT, Misreading, Retreat, Retreats
+from enforcement.rulesets.korean_war_1950.retreats import LONGEST_RETREAT, Loss, Misreading, Retreat, Retreats
 from enforcement.rulesets.korean_war_1950.tracks import VP
 
 if TYPE_CHECKING:
@@ -53,6 +53,14 @@ def retreats_clear_of_the_enemy(referee: Referee, retreat: Retreat) -> str | Fau
         f"that is a retreat of {retreat.hexes} hexes, and the most is 3"
         if retreat.hexes > LONGEST_RETREAT
         else None
+    )
+
+
+@rules.add("losses.undeclared", on=Loss, sections="C7 Support", verdict="unverifiable")
+def losses_fall_on_those_who_fought(referee: Referee, loss: Loss) -> str | None:
+    """Losses are absorbed by the units in the battle."""
+    return (
+        "it shares the losses, but the log does not show that it gave support" if loss.is_undeclared else None
     )
 
 

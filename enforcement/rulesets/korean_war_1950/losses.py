@@ -6,10 +6,11 @@ from collections.abc import Collection, Iterator
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-from enforcement.rulesets.korean_war_1950.battle import Battle
+from enforcement.rulesets.korean_war_1950.battle import FORGOTTEN, Battle
 from enforcement.rulesets.korean_war_1950.combat import Combat
 from enforcement.rulesets.korean_war_1950.field import Step
 from enforcement.rulesets.korean_war_1950.ledger import PLACE, Change
+from enforcement.rulesets.korean_war_1950.modifiers import LEAST_SPREAD, SPREAD, Modifiers
 from enforcement.rulesets.korean_war_1950.reading import COMMUNIST, UN
 from enforcement.rulesets.korean_war_1950.rolls import REROLLED, Rolls
 from enforcement.rulesets.korean_war_1950.tracks import VP
@@ -20,7 +21,6 @@ if TYPE_CHECKING:
     from enforcement.referee import Referee
 
 MOST_VP = 2
-FORGOTTEN = "support that was not declared would account for it"
 NETTED = "the rest may have been paid from VP whose cause the log does not show"
 
 
@@ -114,16 +114,33 @@ class Losses(Step):
         freely = sum(
             min(n, max(0, self.voluntary(battle, it))) for it, n in self.counted_payments(battle).items()
         )
-        counts = self.absorbed(battle), self.on_the_ground(battle) + freely
+        counts = range(self.on_the_ground(battle) + freely, self.absorbed(battle) + 1)
         needed = {abs(it.margin) - count for it in battle.results for count in counts}
         fitting = (why for why, gains in self._unseen(battle) if not needed.isdisjoint(gains))
-        return next(fitting, "") or self.is_reversed(battle)
+        return next(fitting, "") or self._is_capped(battle, counts) or self.is_reversed(battle)
+
+    def _is_capped(self, battle: Battle, counts: Collection[int]) -> str:
+        """Says so if an undeclared supporter's quality would have lowered the maximum to what was paid."""
+        has, most = self.ledger.has, min(it.losses for it in battle.results)
+        relief = sum(
+            any(has(unit, status) for unit in battle.idlers(party))
+            and not self.referee[Modifiers].anyone(party, status)
+            for party, status in ((battle.loser, "elite"), (battle.winner, "poor"))
+        )
+        return FORGOTTEN * any(max(LEAST_SPREAD, most - relief) <= count < most for count in counts)
+
+    def has_given_up(self, battle: Battle) -> bool:
+        """Whether the loser has itself done anything about its losses."""
+        places = map(self.state.places.get, battle.loser.units)
+        is_paying = any(self.voluntary(battle, track) > 0 for track in battle.paid)
+        return bool(battle.retreats) or is_paying or not self.graves.isdisjoint(places)
 
     def is_reversed(self, battle: Battle) -> str:
         """Says so if the winner has paid in place of a loser that may really have won."""
         side = battle.winner.side
         paid = (self.unexplained(it, side, self.tracks.shown(it)) > 0 for it in (VP, f"{side}-replacements"))
-        return self.may_have_won(battle) if not self.absorbed(battle) and any(paid) else ""
+        has_paid = battle.paid.get(VP, 0) < 0 or any(paid)
+        return self.may_have_won(battle) if has_paid and not self.absorbed(battle) else ""
 
     def may_be_netted(self, battle: Battle) -> str:
         """Says so if the rest of the losses could have been set against VP that the log does not show."""
@@ -159,8 +176,13 @@ class Losses(Step):
             self.tracks.enter(
                 cause, track, amount, "losses in battle", "Losses", optional=optional, key=battle
             )
+        if battle.may_have_won_more:
+            # The players may have counted a wider spread, and set the rest of it against VP that were due.
+            spare = min(battle.paid.get(VP, 0), self.payable(battle, VP)) - payments.get(VP, 0)
+            amount, why = max(0, spare) * way_of(VP, loser.side), "losses that undeclared support would add"
+            self.tracks.enter(cause, VP, amount, why, "Losses", optional=True, key=(battle, VP))
         if battle.onlookers and battle is self.battle:
-            is_exact = absorbed == battle.results[0].margin and not is_wiped_out
+            is_exact = absorbed == battle.results[0].margin < SPREAD and not is_wiped_out
             battle.force.onlookers = {} if is_exact else battle.onlookers
 
     def excess(self, battle: Battle, track: str) -> int:

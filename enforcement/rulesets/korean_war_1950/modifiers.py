@@ -107,9 +107,13 @@ class Modifiers(Step):
             points = min(sum(party.aircraft.values()), self.points(battle, party, "air"))
             yield "air", points // self.cost(battle, party, "air")
 
+    def river(self, battle: Battle, attackers: list[Counter]) -> int:
+        """What it adds to the defence, if they all cross it."""
+        crosses = all("river" in self.hexsides(self.state.places.get(unit), battle) for unit in attackers)
+        return figure(self.game, "terrain", "river", "defence") if crosses else 0
+
     def _ground(self, battle: Battle) -> Iterator[tuple[str, int]]:
-        places = map(self.state.places.get, battle.attack.units)
-        river = all("river" in self.hexsides(place, battle) for place in places)
+        river = bool(self.river(battle, battle.attack.units))
         for row in filter(None, (self.game.board.terrain[battle.hex], "river" * river, self.works(battle))):
             yield row, figure(self.game, "terrain", row, "defence")
 

@@ -188,10 +188,15 @@ class Movement(Step):
             return None, 0
         return Stop(end, initial, bonus, exploitation), passed
 
-    def _any_way(self, start: Place, end: Hex) -> HexSet:
-        """After a foul, the hexes of the cheapest path, so that they do not cut the unit's line."""
-        starts = self.field.starts(start, Barriers())
-        return hex_set(search(self.field.costs, starts, Barriers(), UNLIMITED, end).to(end))
+    def _any_way(self, march: March) -> HexSet:
+        """The hexes of a foul's cheapest path, or of any path if it is in doubt, so that they cut no line."""
+        costs, unit, end = self.field.costs, march.units[0], int(march.places[-1])
+        starts = self.field.starts(march.places[0], Barriers())
+        hexes = search(costs, starts, Barriers(), UNLIMITED, end).to(end)
+        if march.doubt:
+            budget = self.allowance(unit, march.force) + self.extra(unit.side, BONUS)
+            hexes += search(costs, starts, Barriers(), budget, end, haste=0).cost
+        return hex_set(hexes)
 
     @property
     def month(self) -> int:
@@ -227,7 +232,7 @@ class Movement(Step):
             trail.append(march.stop or Stop(end, None))
             if not march.stop:
                 self.strayed.add((force, unit))
-                self.field.held[FOE[unit.side]] &= ~self._any_way(start, int(end))
+                self.field.held[FOE[unit.side]] &= ~self._any_way(march)
         if march.jumped:
             self.jump_month = self.month
         if unit is force.hq and not march.fouled:

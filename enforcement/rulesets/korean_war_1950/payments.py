@@ -54,14 +54,16 @@ class Payments(Aftermath):
     def _shares(self, battles: list[Battle], track: str, value: int) -> dict[Battle, int]:
         """Earlier battles take what nothing else explains of a change, and the present one the rest."""
         change, shares = value - self.tracks.shown(track), dict[Battle, int]()
+        present = self.losses.battle
+        is_owed = present in battles and present and present.shortfall
         for battle in battles:
             side = battle.loser.side
             sign = way_of(track, side)
-            room = self._room(battle, track)
+            room = 0 if battle.doubt and is_owed and battle is not present else self._room(battle, track)
             spare = min(change * sign, self.losses.unexplained(track, side, value)) - sum(shares.values())
             if min(room, spare) > 0:
                 shares[battle] = min(room, spare)
-        if (present := self.losses.battle) in battles and present:
+        if present in battles and present:
             sign = way_of(track, present.loser.side)
             others = sum(n * way_of(track, it.loser.side) for it, n in shares.items() if it is not present)
             shares[present] = (change - others) * sign

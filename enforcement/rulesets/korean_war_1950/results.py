@@ -14,6 +14,7 @@ from enforcement.rulesets.korean_war_1950.payments import Payments
 from enforcement.rulesets.korean_war_1950.reading import Reader
 from enforcement.rulesets.korean_war_1950.rolls import Happening, Throw
 from enforcement.rulesets.korean_war_1950.support import Support
+from enforcement.rulesets.korean_war_1950.tracks import VP
 from enforcement.rulesets.korean_war_1950.war import DESTROYED
 
 if TYPE_CHECKING:
@@ -52,6 +53,12 @@ class Results(Aftermath):
             battle.doubt = "the winner depends on when a marker takes effect"
             self.referee[Reader].lose_thread(battle.doubt)
 
+    def _excuse_overdue(self) -> None:
+        """Judges the battles that play has left behind as they stand, before this one's losses blur that."""
+        for battle in self.referee[Combat].overdue:
+            if not battle.doubt and (doubt := self.losses.other_result(battle)):
+                battle.doubt = self.referee[Reader].lapse = doubt
+
     def _decide(self, battle: Battle) -> None:
         """A re-roll or an event decides it again."""
         ledger, cause = self.ledger, battle.rolled
@@ -59,11 +66,14 @@ class Results(Aftermath):
         for due in battle.consequences:
             ledger.cancel(due)
         battle.consequences, battle.macarthur = [], self.war.holds("macarthur")
+        self._excuse_overdue()
         if not battle.had_event:
             self.referee[Payments].note_arrears(battle)
         if 1 in (battle.attack.roll, battle.defence.roll):
             self._reconsider(battle)
         battle.unclaimed = self.referee[Support].unclaimed(battle, battle.loser)
+        if battle.paid.get(VP):
+            battle.may_have_won_more = bool(self.referee[Support].unclaimed(battle, battle.winner))
         for unit in battle.winner.units:
             if ledger.has(unit, "low-morale"):
                 battle.consequences.append(ledger.allow(cause, Change(unit, "low-morale", False)))

@@ -8,12 +8,12 @@ from enforcement.events import Move
 from enforcement.mechanics.paths import Barriers
 from enforcement.rules import Rules
 from enforcement.rulesets.korean_war_1950.activation import Activations
-from enforcement.rulesets.korean_war_1950.battle import Battle
+from enforcement.rulesets.korean_war_1950.battle import FORGOTTEN, Battle
 from enforcement.rulesets.korean_war_1950.combat import Combat
 from enforcement.rulesets.korean_war_1950.cups import Cups
 from enforcement.rulesets.korean_war_1950.field import Shift
 from enforcement.rulesets.korean_war_1950.ledger import Change, Due, duty
-from enforcement.rulesets.korean_war_1950.losses import FORGOTTEN, Aftermath
+from enforcement.rulesets.korean_war_1950.losses import Aftermath
 from enforcement.rulesets.korean_war_1950.movement import Movement
 from enforcement.rulesets.korean_war_1950.payments import Payments
 from enforcement.rulesets.korean_war_1950.reading import Reader, Reading
@@ -43,8 +43,18 @@ SHOCK = duty(
 )
 
 
-class Retreat(Shift, kw_only=True):
+class Loss(Shift, kw_only=True):
+    """A drag by which a unit absorbs a battle's losses."""
+
     battle: Battle
+
+    @property
+    def is_undeclared(self) -> bool:
+        """Whether the log does not put the unit in the battle."""
+        return self.units[0] not in self.battle.loser.units and self.places[0] != self.battle.hex
+
+
+class Retreat(Loss, kw_only=True):
     hexes: int | None
     """In all; None if no path is open."""
     through_zone: bool
@@ -52,8 +62,8 @@ class Retreat(Shift, kw_only=True):
     """An attacker's after a tie, which is read as a retreat only if the defender may have scored more."""
 
 
-class Casualty(Shift, kw_only=True):
-    battle: Battle
+class Casualty(Loss, kw_only=True):
+    pass
 
 
 class Misreading(Shift, kw_only=True):
@@ -102,6 +112,9 @@ class Retreats(Aftermath):
         force = self.referee[Activations].force_of(unit.side)
         if force and force is not battle.force and unit in force.members:
             return False
+        present = self.losses.battle
+        if battle.doubt and present and unit in present.party(unit.side).units:
+            return False
         return bool(battle.shortfall) and unit in battle.loser.units and not self.losses.is_reversed(battle)
 
     def _gives_way(self, battle: Battle, event: Move, counter: Counter, start: Place, end: Place) -> Reading:
@@ -115,11 +128,14 @@ class Retreats(Aftermath):
                     event=event, units=(counter,), places=places, side=side, battle=battle, doubt=doubt
                 )
             ]
-        if counter not in battle.loser.units and start != battle.hex:
+        shares = counter not in battle.loser.units and self._takes_a_share(battle, counter, start, end)
+        if counter not in battle.loser.units and start != battle.hex and not shares:
             return None
-        units, places, doubt = (counter,), (start, end), battle.doubt
+        units, places, doubt = (counter,), (start, end), battle.doubt or FORGOTTEN * shares
+        if battle is not self.losses.battle:
+            doubt = doubt or self.losses.other_result(battle)
         if self.state.is_grave(end):
-            if counter not in battle.loser.units or self.state.is_grave(start):
+            if not (counter in battle.loser.units or shares) or self.state.is_grave(start):
                 return None
             return [Casualty(event=event, units=units, places=places, side=side, battle=battle, doubt=doubt)]
         if isinstance(end, str):
@@ -164,13 +180,20 @@ class Retreats(Aftermath):
             )
         ]
 
+    def _takes_a_share(self, battle: Battle, unit: Counter, start: Place, end: Place) -> bool:
+        """Whether a neighbour takes a share of the losses. After a meeting, it may simply be moving."""
+        if battle is not self.losses.battle or start == battle.hex or unit not in battle.idlers(battle.loser):
+            return False
+        is_owing = self.losses.absorbed(battle) < battle.results[0].losses
+        return is_owing if self.state.is_grave(end) else bool(battle.shortfall) and not battle.is_meeting
+
     def _may_have_lost(self, battle: Battle, unit: Counter, end: Place) -> str:
         """Says so if an attacker that falls back from a tie may have lost by something that the log lacks."""
         if unit not in battle.attack.leads or battle.spoiled or end == battle.hex:
             return ""
         if self.referee[Support].unclaimed(battle, battle.defence):
             return FORGOTTEN
-        return REROLLED * self.referee[Rolls].has_reroll(battle)
+        return REROLLED * self.referee[Rolls].has_reroll(battle) or battle.doubt
 
     def barriers(self, battle: Battle, side: str) -> Barriers:
         """An attacker that has advanced ahead of the retreat still counts as standing where it fought."""
@@ -183,7 +206,7 @@ class Retreats(Aftermath):
 
     def _seems_beaten(self, battle: Battle, unit: Counter, start: Place, end: Place) -> bool:
         """Whether a winning unit falls back or is eliminated while the loser has given up nothing."""
-        if unit not in battle.winner.leads or self.losses.absorbed(battle) or self.referee[Reader].doubt:
+        if unit not in battle.winner.leads or self.losses.has_given_up(battle) or self.referee[Reader].doubt:
             return False
         if battle.spoiled or start not in (battle.hex, battle.origin):
             return False
@@ -201,9 +224,14 @@ class Retreats(Aftermath):
         battle.settling, battle.spoiled = True, battle.spoiled or action.fouled
         if isinstance(action, Misreading):
             battle.spoiled = True
+            for due in battle.consequences if action.doubt else ():
+                self.ledger.cancel(due)
             self.referee[Reader].lose_thread(MISREAD)
             self.losses.account(battle)
             return
+        if action.is_undeclared:
+            battle.loser.supporters.append(action.units[0])
+            battle.doubt = action.doubt
         battle.is_late |= battle is not self.losses.battle
         if isinstance(action, Retreat):
             self._retreat(battle, action)

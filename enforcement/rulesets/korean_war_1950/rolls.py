@@ -7,12 +7,12 @@ from itertools import product
 from typing import TYPE_CHECKING, ClassVar
 
 from enforcement.dice.contests import Contest, Contests, Die
-from enforcement.events import Declaration, Move, PhaseChange, Roll, StatusChange, ValueChange
+from enforcement.events import Declaration, Move, PhaseChange, Roll, ValueChange
 from enforcement.mechanics.dice import SurplusRoll
 from enforcement.rules import Action, Rules
 from enforcement.rulesets.korean_war_1950.activation import SHAKEN, SPEND
 from enforcement.rulesets.korean_war_1950.attacks import Attacks
-from enforcement.rulesets.korean_war_1950.battle import Battle, InBattle, Party, printed
+from enforcement.rulesets.korean_war_1950.battle import FORGOTTEN, Battle, InBattle, Party, printed
 from enforcement.rulesets.korean_war_1950.charts import cell
 from enforcement.rulesets.korean_war_1950.combat import NO_EVENT, Combat
 from enforcement.rulesets.korean_war_1950.cups import Cups
@@ -84,6 +84,12 @@ class Rolls(Step):
         """Whether the leaders allow more re-rolls than the log shows."""
         return battle.rerolls < self.rerolls(battle)
 
+    def _is_by_an_idler(self, battle: Battle) -> bool:
+        """Whether only the leader of a unit that declared no support allows another re-roll."""
+        spare = self.rerolls(battle) - battle.rerolls
+        idlers = (unit for party in battle.parties for unit in battle.idlers(party))
+        return spare <= 0 < spare + sum(map(self.leaders, idlers))
+
     def pressed(self, event: Roll | ValueChange | Declaration) -> Reading:
         if not isinstance(event, Roll):
             return None
@@ -101,6 +107,8 @@ class Rolls(Step):
             role, die, doubt = "defence" if battle.attack.roll else "attack", event.dice[1:], PLAIN_DIE
         elif not battle or not battle.rolled or not self._is_reroll(battle, role):
             battle, doubt = self.combat.next_battle()
+        elif self._is_by_an_idler(battle):
+            doubt = FORGOTTEN
         if not battle:
             return self.combat.undeclared(event)
         party, other = battle.parties if role == "attack" else reversed(battle.parties)
@@ -143,15 +151,15 @@ class Rolls(Step):
         battle = action.battle
         if isinstance(action, Throw):
             battle.doubt = battle.doubt or action.doubt
-            if action.doubt == PLAIN_DIE:
-                self.referee[Reader].lapse = PLAIN_DIE
+            if action.doubt in (PLAIN_DIE, FORGOTTEN):
+                self.referee[Reader].lapse = action.doubt
             if not battle.is_meeting and action.doubt != PLAIN_DIE:
                 battle.force.stage = Stage.COMBAT
             battle.rerolls += bool(action.party.roll)
             action.party.roll, action.party.faces = action.roll, action.faces
             if battle.attack.roll and battle.defence.roll:
                 self._resolve(battle, action)
-                if battle.awaits_event and not self.has_reroll(battle) and self._skips_event():
+                if battle.awaits_event and self._skips_event(battle):
                     self.referee[Reader].lapse = NO_EVENT
             elif not battle.doubt and self._goes_unanswered(battle, action):
                 battle.doubt = ONE_DIE
@@ -175,8 +183,10 @@ class Rolls(Step):
                 return True
         return False
 
-    def _skips_event(self) -> bool:
+    def _skips_event(self, battle: Battle) -> bool:
         """Whether another roll or phase comes before the D10 that matching dice call for."""
+        if self.has_reroll(battle) and isinstance(self.referee.following(), Roll):
+            return False
         ends = (it for it in self.referee.upcoming() if isinstance(it, (Roll, PhaseChange)))
         end = next((it for it in ends if getattr(it, "dice", "") != "station"), None)
         return end is not None and getattr(end, "dice", "") != "d10"
@@ -253,20 +263,6 @@ class Rolls(Step):
             if self.tracks.level(track):
                 self.tracks.enter(action, track, -1, "a random event", "Events", "chits")
                 battle.arrears[track] = battle.arrears.get(track, 0) + 1
-
-
-class Promotions(Step):
-    """An Elite marker that no die in the log calls for: an unseen re-roll may have shown the top face."""
-
-    handles = frozenset({"troops"})
-
-    def marked(self, event: StatusChange, counter: Counter) -> Reading:
-        battle = self.referee[Combat].battle
-        if event.status != "elite" or not event.on or not battle or not battle.rolled:
-            return None
-        if counter not in battle.party(counter.side).units or not self.referee[Rolls].has_reroll(battle):
-            return None
-        return self.ledger.hold(event, Change(counter, "elite", True), REROLLED)
 
 
 class Duels(Contests):

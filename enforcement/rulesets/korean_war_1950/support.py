@@ -74,13 +74,14 @@ class Support(Step):
         if party.unsupported:
             return set()
         referee, modifiers, used = self.referee, self.referee[Modifiers], party.calls + party.interdicted
-        idle = sum(
-            unit.side == party.side and unit not in party.units and _gives_support(referee, unit)
-            for unit in battle.bystanders
-        )
+        idle = sum(_gives_support(referee, unit) for unit in battle.idlers(party))
         given, counts = modifiers.helpers(party), range(idle + len(party.leads))
         worth = [modifiers.adjacent(battle, party, given + n) for n in counts]
         adjacent = [it - worth[0] for it in worth[1:]]
+        if idle and party is battle.attack and (river := modifiers.river(battle, party.units)):
+            # One supporter on the defender's bank would do away with the river.
+            is_flanked = not modifiers.river(battle, party.units + battle.idlers(party))
+            adjacent += [gain + river for gain in adjacent] if is_flanked else []
         groups = [[(ADJACENT, gain) for gain in adjacent]]
         naval = party.side == UN and referee[Navy].guns_reach(battle.hex)
         for kinds in ("artillery",), ("tanks", ROAD_TANKS), ("naval",) * naval:

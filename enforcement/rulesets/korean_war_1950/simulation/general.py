@@ -59,8 +59,6 @@ class General(Clerk):
         while missions.shots:
             self.roll(missions.shots[0].sortie.die)
         while missions.checks:
-            if len(missions.checks) == 1 and self.omits("air.roll", missions.checks[0].event):
-                break
             self.roll("station")
         self.settle()
 
