@@ -21,31 +21,48 @@ class Costs(dict[Hex, tuple[tuple[Hex, int], ...]]):
         self.game, self.terrain, self.features, self.hexsides = game, terrain, features, hexsides
         routes = [cost for id, cost in hexsides.items() if game.spec.hexsides[id].route]
         self.least = min((cost for cost in [*terrain.values(), *routes] if cost is not None), default=0)
+        self._entries: dict[Hex, int | None] = {}
+        self._crossings: dict[tuple[str, ...], tuple[int | None, int | None]] = {}
 
     def entry(self, hex: Hex) -> int | None:
         """The cost of a hex, whatever the hexside."""
-        board = self.game.board
-        if hex not in board.terrain:
-            return None
-        cost = self.terrain[board.terrain[hex]]
-        for feature in board.features.get(hex, ()):
-            cost = _plus(cost, self.features[feature])
-        return cost
+        if hex not in self._entries:
+            board = self.game.board
+            cost = self.terrain[board.terrain[hex]] if hex in board.terrain else None
+            for feature in board.features.get(hex, ()):
+                cost = _plus(cost, self.features[feature])
+            self._entries[hex] = cost
+        return self._entries[hex]
 
     def step(self, start: Hex, end: Hex) -> int | None:
-        cost, by_route = self.entry(end), []
-        for id in self.game.board.hexsides.get((start, end), ()):
-            hexside = self.game.spec.hexsides[id]
-            if hexside.route:
-                by_route.append(self.hexsides[id])
-            else:
-                cost = None if "movement" in hexside.blocks else _plus(cost, self.hexsides[id])
-        return min((way for way in (cost, *by_route) if way is not None), default=None) if by_route else cost
+        cost = self.entry(end)
+        if not (ids := self.game.board.hexsides.get((start, end))):
+            return cost
+        extra, by_route = self._crossings.get(ids) or self._price_crossing(ids)
+        if cost is None or extra is None:
+            return by_route
+        return cost + extra if by_route is None or cost + extra < by_route else by_route
+
+    def _price_crossing(self, ids: tuple[str, ...]) -> tuple[int | None, int | None]:
+        """What a hexside adds to the cost of the hex, and the cost of its cheapest route instead."""
+        extra: int | None = 0
+        routes = []
+        for id in ids:
+            hexside, cost = self.game.spec.hexsides[id], self.hexsides[id]
+            if not hexside.route:
+                extra = None if "movement" in hexside.blocks else _plus(extra, cost)
+            elif cost is not None:
+                routes.append(cost)
+        self._crossings[ids] = extra, min(routes, default=None)
+        return self._crossings[ids]
 
     def __missing__(self, hex: Hex) -> tuple[tuple[Hex, int], ...]:
-        ends = [hex + offset for offset in self.game.grid.offsets]
-        self[hex] = tuple([(end, cost) for end in ends if (cost := self.step(hex, end)) is not None])
-        return self[hex]
+        step, steps = self.step, []
+        for offset in self.game.grid.offsets:
+            if (cost := step(hex, hex + offset)) is not None:
+                steps.append((hex + offset, cost))
+        self[hex] = found = tuple(steps)
+        return found
 
 
 def _plus(a: int | None, b: int | None) -> int | None:
