@@ -60,16 +60,20 @@ class AirWar(Procedure):
         super().__init__(referee)
         of_type = referee[Theatre].of_type
         self.aircraft = [*of_type["aircraft"], *of_type["bomber"]]
+        self._flying = {id for id, it in self.game.counters.items() if "model" in it.values}
 
     def read(self, event: Move | Declaration) -> Sequence[Action] | None:
-        state = self.state
-        units = tuple([self.game.counters[id] for id in event.units])
+        state, counters = self.state, self.game.counters
         if isinstance(event, Declaration):
-            kind = {"mission": event.choice, "weasel": "weasel"}.get(event.command)
-            return [Mission(event=event, units=units, side=units[0].side, kind=kind)] if kind else None
+            if not (kind := {"mission": event.choice, "weasel": "weasel"}.get(event.command)):
+                return None
+            units = tuple([counters[id] for id in event.units])
+            return [Mission(event=event, units=units, side=units[0].side, kind=kind)]
+        if self._flying.isdisjoint(event.units):
+            return None
         if event.to is None or state.is_grave(event.to) or self.referee.units_in(event):
             return None
-        flying = ((unit, state.origin_of(unit)) for unit in units if "model" in unit.values)
+        flying = ((counters[id], state.origin_of(counters[id])) for id in event.units if id in self._flying)
         return [
             Rebasing(event=event, units=(unit,), places=(start, event.to), side=unit.side)
             for unit, start in flying

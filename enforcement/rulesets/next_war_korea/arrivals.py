@@ -92,7 +92,8 @@ class Arrivals(Procedure):
     def read(self, event: Move) -> Sequence[Entering] | None:
         state, actions = self.state, []
         setting_up = "setup" in state.phase.does
-        for counter in map(self.game.counters.__getitem__, event.units):
+        for id in event.units:
+            counter = self.game.counters[id]
             earlier = self.entered.get(counter)
             source = earlier.source if earlier else state.origin_of(counter)
             if setting_up and counter in self.planned and self.planned[counter].place in self.waiting_boxes:
@@ -191,8 +192,11 @@ class Arrivals(Procedure):
 
     def rank(self, counter: Counter, group: Iterable[Counter]) -> int:
         """How many of a group were in play before this one came."""
-        order: dict[Counter, int] = defaultdict(lambda: -1, {it: at for at, it in enumerate(self.entered)})
-        return sum(not self.is_waiting(it) and order[it] < order[counter] for it in group)
+        if counter not in self.entered:
+            return 0
+        order = [*self.entered]
+        since = {*order[order.index(counter) :]}
+        return sum([it not in since and not self.is_waiting(it) for it in group])
 
     def due(self, counter: Counter) -> int:
         """The first turn on which it may come, given those of its kind that already have."""

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections import defaultdict
 from typing import TYPE_CHECKING
 
 from enforcement.rules import Procedure, Rules
@@ -21,17 +21,16 @@ class Awards(Procedure):
     def __init__(self, referee: Referee) -> None:
         super().__init__(referee)
         self.theatre = referee[Theatre]
-
-    def _prices(self, side: str) -> Iterator[tuple[str, list[int]]]:
-        """Each choice that gives a side points, with those for each of its levels."""
+        self._prices: dict[str, list[tuple[str, list[int]]]] = defaultdict(list)
+        """By side, each choice that gives it points, with those for each of its levels."""
         for choice in self.game.tables["awards"].rows:
-            if (cells := row(self.game, "awards", choice))["To"] == side:
-                yield choice, [int(word) for word in cells["VP"].split()]
+            cells = row(self.game, "awards", choice)
+            self._prices[cells["To"]].append((choice, [int(word) for word in cells["VP"].split()]))
 
     def total(self, side: str, *, at_most: bool = False) -> int:
         """The victory points that the choices give a side, or may yet give it."""
         theatre, total = self.theatre, 0
-        for choice, points in self._prices(side):
+        for choice, points in self._prices[side]:
             nation = choice.removesuffix(" in All In")
             if nation not in NATIONS:
                 if theatre.uses(choice):
@@ -62,7 +61,7 @@ class Awards(Procedure):
 
     def dearest(self, side: str) -> int:
         """What all the choices together would give."""
-        return sum(points[-1] for _, points in self._prices(side))
+        return sum(points[-1] for _, points in self._prices[side])
 
 
 @rules.add("politics.awards", on=Opening, sections="16.2.1.2 15.0", verdict="irregular")

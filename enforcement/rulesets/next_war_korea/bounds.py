@@ -26,8 +26,8 @@ rules = Rules()
 def outside_the_area(referee: Referee, unit: Counter, start: Place) -> HexSet:
     """A unit that starts outside may move in, but the ROK 7th Division not through the DPRK (16.1.3)."""
     theatre = referee[Theatre]
-    if within(theatre.area, start) or str(start).endswith("inshore"):
-        return referee.game.grid.everywhere & ~theatre.area
+    if not theatre.outside or within(theatre.area, start) or str(start).endswith("inshore"):
+        return theatre.outside
     held_back = unit.id == "rok-7-ii" and theatre.scenario == "east-coast-highway"
     return theatre.sites.home[NON_ALLIED] & ~theatre.area if held_back else 0
 
@@ -59,6 +59,8 @@ def closed_to(referee: Referee, unit: Counter, start: Place) -> HexSet:
 
 def _enters(referee: Referee, action: Action, closed: Callable[[Referee, Counter, Place], HexSet]) -> bool:
     """Whether a move ends in those hexes, or has no way but through them."""
+    if isinstance(action, March) and not (action.legs and action.legs[-1].full):
+        return False  # Nothing was closed to it.
     unit, end = action.units[0], action.places[-1]
     if isinstance(action, Transport):
         hexes = closed(referee, unit, action.places[0])
@@ -66,7 +68,7 @@ def _enters(referee: Referee, action: Action, closed: Callable[[Referee, Counter
             within(hexes, end) or (end == "busan" and closed is closed_to_japan and bool(hexes))
         )
     assert isinstance(action, March)
-    if not action.legs or action.already_fouled or not (stuck(action) or within(action.legs[-1].full, end)):
+    if action.already_fouled or not (stuck(action) or within(action.legs[-1].full, end)):
         return False
     hexes = closed(referee, unit, action.legs[-1].start)
     route = route_if(referee, action, ignoring=["full"]) if hexes and stuck(action) else None

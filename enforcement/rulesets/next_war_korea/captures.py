@@ -24,13 +24,14 @@ class Count(NamedTuple):
     """The prizes that the enemy may hold."""
     most: dict[str, int]
     stops: dict[str, HexSet]
-    """Where units were put down."""
+    """Where units were put down. It may leave out hexes that are no prizes."""
 
 
 class Captures(Procedure):
     def __init__(self, referee: Referee) -> None:
         super().__init__(referee)
         self.worth = worth_of(self.game)
+        self._prizes = frozenset(members(self.worth.prizes))
         self._held = dict(self.state.occupied)
         self._counts: dict[bool, Count] = {}
         """With and without paths, up to the end of some earlier phase."""
@@ -71,13 +72,16 @@ class Captures(Procedure):
         return self._go_on(self._counts[paths], None, paths)
 
     def _go_on(self, count: Count, end: int | None, paths: bool) -> Count:
-        control = self.referee[Control]
+        control, prizes = self.referee[Control], self._prizes
         entries = control.history[count.entries : end]
         open, most, stops = dict(count.open), dict(count.most), dict(count.stops)
         for entry in filter(None, entries):
             if isinstance(entry, March):
-                side, certain = entry.side, hex_set(it for it in entry.places[1:] if isinstance(it, int))
-                perhaps = hex_set(entry.route.path) if entry.route else 0
+                way = entry.route.path if entry.route else ()
+                if not paths and prizes.isdisjoint(way) and prizes.isdisjoint(entry.places):
+                    continue
+                side, certain = entry.side, hex_set(prizes.intersection(entry.places[1:]))
+                perhaps = hex_set(prizes.intersection(way))
                 perhaps |= control.passed(entry, open[side] & ~certain & ~perhaps) if paths else 0
             else:
                 side, certain, perhaps = entry

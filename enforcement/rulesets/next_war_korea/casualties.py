@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import Counter as Tally
 from collections.abc import Iterable, Iterator
+from itertools import compress
 from typing import TYPE_CHECKING
 
 from enforcement.rules import Procedure
@@ -37,15 +38,15 @@ class Casualties(Procedure):
 
     def _out_of_play(self) -> set[Counter]:
         """Players may also delete a counter, or leave it beside the map."""
-        places, graves = self.state.places, self._graves
-        dead = {counter for counter, place in places.items() if place in graves}
+        places = self.state.places
+        dead = set(compress(places, map(self._graves.__contains__, places.values())))
         return dead | {counter for counter in self.state.set_aside if counter not in places}
 
     def _marked_destroyed(self) -> set[tuple[Counter, Place | None]]:
         state, of_type = self.state, self.theatre.of_type
-        waiting = self.referee[Arrivals].is_waiting
-        placed = ((it, state.places[it]) for it in self._markers if not waiting(it))
-        off_map = ((it, None) for it in of_type["installation"] if "destroyed" in state.statuses[it])
+        waiting = self.referee[Arrivals].waiting_boxes
+        placed = [(it, at) for it in self._markers if (at := state.places.get(it)) and at not in waiting]
+        off_map = [(it, None) for it in of_type["installation"] if "destroyed" in state.statuses[it]]
         return {*placed, *off_map}
 
     def apply(self, action: Replacement) -> None:

@@ -49,7 +49,7 @@ class Chemicals(Procedure):
 
     def hexes(self) -> HexSet:
         """Markers that players forgot to lift in an earlier turn do not count."""
-        fresh = (marker for marker, turn in self._placed.items() if turn == self.state.turn)
+        fresh = [marker for marker, turn in self._placed.items() if turn == self.state.turn]
         return hex_set(filter(None, map(self.state.hex_of, fresh)))
 
     def read(self, event: Move) -> Sequence[Action] | None:

@@ -42,9 +42,11 @@ class Battles(Combat):
             return False  # Its result is not known, so any first drag may be part of it.
         if unit in battle.attackers and self._is_dragged_on_to_advance(battle, unit):
             return False
-        others, open_ended = self.referee[SeriesResults].excuses.get(battle, ([], ""))
-        ordered = open_ended or any(it.result.defender_retreats for it in (*battle.readings, *others))
-        return not (ordered and unit in battle.defenders) and super()._is_march(event, unit)
+        if unit in battle.defenders:
+            lenient, open_ended = self.referee[SeriesResults].excuses.get(battle, (list, ""))
+            if open_ended or any(it.result.defender_retreats for it in (*battle.readings, *lenient())):
+                return False
+        return super()._is_march(event, unit)
 
     def _is_dragged_on_to_advance(self, battle: Battle, unit: Counter) -> bool:
         onward = self.referee.following()

@@ -53,8 +53,9 @@ class Exchanges(Procedure):
     def read(self, event: Move) -> Sequence[Action] | None:
         swaps = []
         for unit in self.referee.units_in(event):
-            start, other = self.state.origin_of(unit), twin(self.game, unit)
-            if start and event.to and start != event.to and SPARES in (start, event.to):
+            start = self.state.origin_of(unit)
+            if SPARES in (start, event.to) and start and event.to and start != event.to:
+                other = twin(self.game, unit)
                 if start == SPARES and other and self.is_waiting(other):
                     return None
                 activity = "move" if other and start == SPARES else ""

@@ -4,7 +4,7 @@ import math
 from typing import NamedTuple
 
 from enforcement.ground import Costs, Prices
-from gamecore.hexgrid import Hex, HexSet, members
+from gamecore.hexgrid import Hex, HexSet
 
 ALL_POINTS = 10**6
 """More than any allowance, so that only the move of one hex that is always allowed can pay it."""
@@ -31,11 +31,11 @@ class Going(Costs):
         for offset in self.game.grid.offsets:
             self._near |= self._special << offset if offset > 0 else self._special >> -offset
 
-    def breach(self, forts: HexSet) -> None:
+    def breach(self, forts: HexSet, beside: set[Hex]) -> None:
+        """The steps from the hexes `beside` them must be priced again."""
         self.forts &= ~forts
-        for fort in members(forts):
-            for offset in self.game.grid.offsets:
-                self.pop(fort + offset, None)
+        for hex in self.keys() & beside:
+            del self[hex]
 
     def step(self, start: Hex, end: Hex) -> int | None:
         costs = self.crowded if self.hindrances.crowded >> end & 1 else self.usual
@@ -43,7 +43,9 @@ class Going(Costs):
             return None
         if self.forts >> end & 1:
             cost = max(cost, costs.entry(end) or 0)
-        return cost + sum(toll for hexes, toll in self.hindrances.tolls if hexes >> end & 1)
+        for hexes, toll in self.hindrances.tolls:
+            cost += toll * (hexes >> end & 1)
+        return cost
 
     def __missing__(self, hex: Hex) -> tuple[tuple[Hex, int], ...]:
         steps, special = self.usual[hex], self._special

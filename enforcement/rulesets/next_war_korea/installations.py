@@ -41,10 +41,12 @@ class Installations(Procedure):
     def __init__(self, referee: Referee) -> None:
         super().__init__(referee)
         self.theatre = referee[Theatre]
+        self._levels = {it: marker_level(it) for type in MARKER_TYPES for it in self.theatre.of_type[type]}
 
     def kinds(self, site: Site) -> list[str]:
         if isinstance(site, int):
-            return [kind for kind in KINDS if within(self.theatre.sites.of[kind], site)]
+            features = self.game.board.features.get(site, ())
+            return [kind for kind in KINDS if kind in features]
         return [kind for kind in KINDS if kind in site.words]
 
     def country(self, site: Site) -> str:
@@ -69,10 +71,9 @@ class Installations(Procedure):
     def markers(self) -> dict[Place, list[int]]:
         """The level of each damage marker, by place."""
         found: dict[Place, list[int]] = defaultdict(list)
-        for type in MARKER_TYPES:
-            for marker in self.theatre.of_type[type]:
-                if place := self.state.places.get(marker):
-                    found[place].append(marker_level(marker))
+        for marker, level in self._levels.items():
+            if place := self.state.places.get(marker):
+                found[place].append(level)
         return found
 
     def _status(self, site: Counter) -> int:
@@ -90,11 +91,13 @@ class Installations(Procedure):
         """For each of a side's runways. At Wonsan the worst marker could be the port's."""
         markers, damage = self.markers(), dict[Site, int]()
         for site in self.runways(side):
-            if isinstance(site, int):
-                levels = sorted([0, 0, *markers.get(site, ())], reverse=True)
+            if not isinstance(site, int):
+                damage[site] = self._status(site)
+            elif site in markers:
+                levels = sorted([0, *markers[site]], reverse=True)
                 damage[site] = levels[within(self.theatre.sites.of["port"], site)]
             else:
-                damage[site] = self._status(site)
+                damage[site] = 0
         return damage
 
     def port_damage(self, place: Place) -> int:

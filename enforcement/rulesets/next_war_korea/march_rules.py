@@ -59,9 +59,9 @@ def is_pinned_by_strikes(referee: Referee, march: March) -> str | None:
 def has_a_hovercraft(referee: Referee, march: March) -> str | None:
     """Hovercraft carry two light brigades a phase from the Han's north bank."""
     marches = referee[Marches]
-    if not marches.by_hovercraft([march]) or march.unit in marches.marches:
+    if not marches.went_by_hovercraft(march) or march.unit in marches.marches:
         return None
-    full = len(marches.by_hovercraft(marches.marches.values())) >= HOVERCRAFT_BRIGADES
+    full = sum(map(marches.went_by_hovercraft, marches.marches.values())) >= HOVERCRAFT_BRIGADES
     return (
         f"{HOVERCRAFT_BRIGADES} brigades have already crossed by hovercraft in this phase" if full else None
     )

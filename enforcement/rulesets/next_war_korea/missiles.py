@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter as Tally
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -41,6 +42,8 @@ class Missiles(Procedure):
     def __init__(self, referee: Referee) -> None:
         super().__init__(referee)
         self.shots: list[Shot] = []
+        self.fired: Tally[str] = Tally()
+        """By nation."""
 
     def read(self, event: Declaration) -> Sequence[Action] | None:
         def launch(nation: str, *units: Counter) -> Launch:
@@ -58,6 +61,7 @@ class Missiles(Procedure):
     def apply(self, action: Launch) -> None:
         if not action.fouled:
             self.shots.append(Shot(self.state.turn, self.state.moment, action.nation, action.units))
+            self.fired[action.nation] += 1
             self.referee[Politics].japan_struck |= action.at_japan and action.side == NON_ALLIED
 
     def stock(self, nation: str) -> int:
@@ -89,7 +93,7 @@ def has_a_launcher(referee: Referee, launch: Launch) -> str | None:
     if launch.nation not in ("us", "prc", "ru"):
         return "its nation has no cruise missiles"
     earlier = [
-        it for it in referee[Missiles].shots if (it.nation, it.launchers) == (launch.nation, launch.units)
+        it for it in referee[Missiles].shots if it.launchers == launch.units and it.nation == launch.nation
     ]
     if not unit or "warship" in unit.words:
         return (
@@ -107,7 +111,7 @@ def has_a_launcher(referee: Referee, launch: Launch) -> str | None:
 def has_a_missile(referee: Referee, launch: Launch) -> Fault | None:
     """Each missile uses one of its nation's points, and at most 10 SCUDs are fired before play."""
     missiles, theatre = referee[Missiles], referee[Theatre]
-    fired, scud = sum(it.nation == launch.nation for it in missiles.shots), launch.nation == SCUDS
+    fired, scud = missiles.fired[launch.nation], launch.nation == SCUDS
     if scud and theatre.before_play() and fired >= PRE_GAME_SCUDS:
         return Fault(f"only {PRE_GAME_SCUDS} SCUDs may be fired before play", sections=(theatre.section,))
     stock = missiles.stock(launch.nation)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from itertools import pairwise
 from typing import TYPE_CHECKING
 
@@ -52,6 +52,8 @@ class Marches(Movement):
         self._forts = {side: sites.of["dmz"] & sites.home[ENEMY[side]] for side in ENEMY}
         if self.state.start.has_past:
             self._forts = dict.fromkeys(ENEMY, 0)
+        self._dmz = frozenset(members(sites.of["dmz"]))
+        self._shore = frozenset(members(self.game.board.regions["hovercraft-shore"]))
         self._marches: dict[str, list[March]] = {side: [] for side in ENEMY}
         self._goings: dict[tuple[object, ...], Going] = {}
 
@@ -66,21 +68,24 @@ class Marches(Movement):
         if not (fallen := self._forts[side] & hexes):
             return False
         self._forts[side] &= ~hexes
+        beside = {hex for fort in members(fallen) for hex in self.game.grid.neighbours(fort)}
         for key, going in self._goings.items():
             if key[0] == side:
-                going.breach(fallen)
+                going.breach(fallen, beside)
         return True
 
     def penalty(self, unit: Counter) -> Number:
         state, theatre = self.state, self.theatre
-        points = theatre.value(unit, "movement")
-        starved = unit.faction == "dprk" and not on_foot(unit) and state.turn >= LAST_GASP_TURN
-        halved = starved and not theatre.advanced and theatre.uses("last-gasp")
+        points = printed = unit.value("movement", state.losses[unit])
+        if state.statuses[unit]:
+            points = theatre.value(unit, "movement")
+        starving = not theatre.advanced and state.turn >= LAST_GASP_TURN and theatre.uses("last-gasp")
+        halved = starving and unit.faction == "dprk" and not on_foot(unit)
         if halved or (state.phase.id == "pre-game" and theatre.scenario == "tactical-surprise"):
             points = math.ceil(points / 2)
         if unit not in self.has_moved:
             points -= special_rules.late_start(self.referee, unit)
-        return unit.value("movement", state.losses[unit]) - points
+        return printed - points
 
     def paces(self, unit: Counter, supplied: Supplied, penalty: Number | None = None) -> Sequence[Pace]:
         return [
@@ -93,8 +98,9 @@ class Marches(Movement):
         winter, opening = "winter" in pace.conditions, state.turn == 1 and not theatre.before_play()
         gassed = 0 if unit.faction == "us" else self._gassed
         # The invader's hardship lasts two turns; the defender's is worse, and then the same for two more.
-        defending = unit.side == ALLIED != theatre.first_side
-        crowding = (state.turn <= 2) + (state.turn <= 4 and defending) if theatre.uses("refugees") else 0
+        crowding = 0
+        if state.turn <= 4 and theatre.uses("refugees"):
+            crowding = (state.turn <= 2) + (unit.side == ALLIED != theatre.first_side)
         shore = state.hex_of(unit) if self.has_hovercraft(unit) else None
         key = unit.side, id(pace.costs), winter, opening, gassed, crowding, shore
         if key not in self._goings:
@@ -112,8 +118,7 @@ class Marches(Movement):
 
     def has_hovercraft(self, unit: Counter) -> bool:
         light = unit.faction == "dprk" and "light" in unit.words
-        shore = self.game.board.regions["hovercraft-shore"]
-        return light and within(shore, self.state.hex_of(unit)) and self.theatre.uses("hovercraft")
+        return light and self.state.places.get(unit) in self._shore and self.theatre.uses("hovercraft")
 
     def _shortcuts(self, costs: Costs, shore: Hex | None) -> dict[Hex, tuple[tuple[Hex, int], ...]]:
         found: dict[Hex, tuple[tuple[Hex, int], ...]] = {}
@@ -142,8 +147,8 @@ class Marches(Movement):
         # The chart charges for a zone "if only unit", so a hex with a friend in it is free to enter or leave.
         for hex in (end,) if unit in self.marches else (start, end):
             if isinstance(hex, int) and zones >> hex & 1:
-                company = (*self.start_stacks.get(hex, ()), *self.state.stacks.get(hex, ()))
-                zones ^= any(it is not unit for it in company) << hex
+                company = {*self.start_stacks.get(hex, ()), *self.state.stacks.get(hex, ())} - {unit}
+                zones ^= bool(company) << hex
         return Leg(start, end, enemies, zones, closed_to(self.referee, unit, start))
 
     def explore_from(
@@ -267,17 +272,13 @@ class Marches(Movement):
     def apply(self, action: March | Unmarch) -> None:
         super().apply(action)
         self.has_moved.add(action.units[0])
-        if isinstance(end := action.places[-1], int):
-            self._breach(action.side, 1 << end)
+        entered = action.places[-1:]
         if isinstance(action, March):
             self._marches[action.side].append(action)
-            self._breach(action.side, hex_set(action.route.path) if action.route else 0)
+            entered += tuple(action.route.path) if action.route else ()
+        if forts := self._dmz.intersection(entered):
+            self._breach(action.side, hex_set(forts))
 
-    def by_hovercraft(self, marches: Iterable[March]) -> list[March]:
-        paths = ((march, march.route.path) for march in marches if march.route)
-        shore = self.game.board.regions["hovercraft-shore"]
-        return [
-            it
-            for it, path in paths
-            if path[1:] and within(shore, path[0]) and self.ground.blocked(path[0], path[1], "movement")
-        ]
+    def went_by_hovercraft(self, march: March) -> bool:
+        path = march.route.path if march.route else []
+        return len(path) > 1 and path[0] in self._shore and self.ground.blocked(path[0], path[1], "movement")

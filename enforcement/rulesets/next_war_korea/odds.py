@@ -6,8 +6,9 @@ The sources leave some choices and roundings open, so a battle has a range of co
 from __future__ import annotations
 
 import math
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from fractions import Fraction
+from functools import partial
 from typing import TYPE_CHECKING, NamedTuple
 
 from enforcement.mechanics.battle import Attack, Reading, Shift
@@ -71,10 +72,8 @@ class Columns(Odds):
         support = self.referee[Supports].modifier(attack, False)
         return self._readings(self._latest[1], attack.roll if roll is None else roll, support)
 
-    def lenient_readings(self, attack: Attack) -> list[Reading]:
-        """Those that undeclared support or an unseen capture would allow as well."""
-        if attack.remote:
-            return []
+    def lenient_readings(self, attack: Attack) -> Callable[[], list[Reading]]:
+        """Gives those that undeclared support or an unseen capture would allow as well. Few battles ask."""
         it = self._latest[1] if self._latest and self._latest[0] is attack else self._reckon(attack)
         last = len(self.table.columns) - 1
         # Odds past the table's end may be cut back before the shifts, and a fort may have fallen before.
@@ -83,23 +82,24 @@ class Columns(Odds):
         if self._is_fortified(attack) and (self.state.turn > 1 or self.state.start.has_past):
             most = min(most - self.game.spec.features["dmz"].shift, last)
             low -= self.modifiers["own DMZ"]
-        return self._readings(it._replace(columns=(least, most)), attack.roll, (low, high))
+        return partial(self._readings, it._replace(columns=(least, most)), attack.roll, (low, high))
 
     def _reckon(self, attack: Attack) -> Reckoning:
         strengths, defence = self.attack(attack), self.defence(attack)[0]
         shifts = tuple([shift for shift in self.shifts(attack, frozenset()) if shift.columns])
         fixed, (worst, best) = sum(shift.columns for shift in shifts), self._efficiency(attack)
         lows, highs = zip(*self._modifiers(attack, strengths[0], defence), strict=True)
+        table = self.rules.table
+        least = most = self.column(table, strengths[0], defence, fixed + best)
+        if (strengths[1], worst) != (strengths[0], best):
+            least = self.column(table, strengths[1], defence, fixed + worst)
         return Reckoning(
             strength=strengths[0],
             defence=defence,
             shifts=shifts + (Shift("efficiency", best),) * bool(best),
             lefts=sum(min(0, shift.columns) for shift in shifts) + min(0, worst),
-            usual=self.column(self.rules.table, strengths[0], defence, fixed + best),
-            columns=(
-                self.column(self.rules.table, min(strengths), defence, fixed + worst),
-                self.column(self.rules.table, max(strengths), defence, fixed + best),
-            ),
+            usual=most,
+            columns=(least, most),
             modifier=(sum(lows), sum(highs)),
         )
 
@@ -196,10 +196,10 @@ class Columns(Odds):
             found = []
             for unit in units:
                 hex = self.state.hex_of(unit)
-                only_us = all(it.faction == "us" for it in theatre.friends(hex, unit.side))
-                found.append(
-                    max(1, int(theatre.efficiency(unit)) - (2 if only_us else 3) * within(gassed, hex))
-                )
+                rating = int(theatre.efficiency(unit))
+                if gassed and within(gassed, hex):
+                    rating -= 2 if all(it.faction == "us" for it in theatre.friends(hex, unit.side)) else 3
+                found.append(max(1, rating))
             return found
 
         attackers, defenders = ratings(attack.units), ratings(attack.opponents)
@@ -209,8 +209,8 @@ class Columns(Odds):
         sites, target, value = self.theatre.sites, attack.target, self.modifiers
 
         def times(case: str, least: int, most: int) -> Span:
-            ends = value[case] * least, value[case] * most
-            return min(ends), max(ends)
+            each = value[case]
+            return (each * least, each * most) if each >= 0 else (each * most, each * least)
 
         places = (sites.of["town"], sites.of["airfield"], sites.installations)
         cover = sum(within(hexes, target) for hexes in places)

@@ -78,21 +78,25 @@ class Politics(Procedure):
         """The levels, without any slip that was retyped at once."""
         self._series_roll = 0
         """The turn of the latest."""
-        self._present = self._nations_in_play()
+        self._present: set[str] = set()
+        self._absent = [it for it in self.game.counters.values() if it.faction in NATIONS]
+        """The forces of the nations that have had none in play."""
+        self._note_nations_in_play()
         if self.theatre.section == "16.1.7" and self.state.start.has_past and self.level("prc"):
             self.provoked = 1  # The soonest that it can have been.
 
     def begin_phase(self) -> None:
         if self.state.phase.id == "weather":
-            self._present |= self._nations_in_play()
+            self._note_nations_in_play()
 
-    def _nations_in_play(self) -> set[str]:
-        boxes = self.game.spec.boxes
-        return {
+    def _note_nations_in_play(self) -> None:
+        boxes, places = self.game.spec.boxes, self.state.places
+        self._present.update(
             it.faction
-            for it, place in self.state.places.items()
-            if it.faction in NATIONS and (isinstance(place, int) or boxes[place].kind != "waiting")
-        }
+            for it in self._absent
+            if (place := places.get(it)) and (isinstance(place, int) or boxes[place].kind != "waiting")
+        )
+        self._absent = [it for it in self._absent if it.faction not in self._present]
 
     def level(self, nation: str) -> int:
         """A nation with forces in play has intervened, even if its track was not set."""

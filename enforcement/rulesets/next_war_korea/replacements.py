@@ -51,6 +51,9 @@ class Replacements(Procedure):
         super().__init__(referee)
         self.spent: Tally[str] = Tally()
         self._ever_rebuilt: set[Counter] = set()
+        self._reserves = [
+            it for it in self.game.counters.values() if it.faction == "rok" and "reserve" in it.words
+        ]
 
     def begin_phase(self) -> None:
         self._given: dict[Counter, Replacement] = {}
@@ -112,9 +115,7 @@ class Replacements(Procedure):
         partial = theatre.advanced and faction in ("prc", "ru") and self.referee[Politics].level(faction) == 3
         points = accrued(cells.get(f"{faction} 3" if partial else faction, ""), theatre.reinforcing_turn())
         # A ROK reserve whose hex had fallen gives a point (7.1.2).
-        reserves = (
-            unit for unit in state.places if unit.faction == faction == "rok" and "reserve" in unit.words
-        )
+        reserves = (unit for unit in (self._reserves if faction == "rok" else ()) if unit in state.places)
         if theatre.uses("nuclear-strike"):  # Not one that was lost with Busan (15.9).
             reserves = (unit for unit in reserves if text(unit, "home") != "busan")
         return points + sum(not state.steps(unit) or unit in self._ever_rebuilt for unit in reserves)

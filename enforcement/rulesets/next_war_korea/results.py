@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import TYPE_CHECKING
 
 from enforcement.mechanics.battle import Attack, Battle, Reading
@@ -40,7 +40,7 @@ class SeriesResults(Results):
     def __init__(self, referee: Referee) -> None:
         super().__init__(referee)
         self.theatre = referee[Theatre]
-        self.excuses: dict[Battle, tuple[list[Reading], str]] = {}
+        self.excuses: dict[Battle, tuple[Callable[[], list[Reading]], str]] = {}
         """Each battle's lenient readings, and any reason why not even those need hold."""
         self._ways: dict[tuple[Battle, int], set[Hex]] = {}
 
@@ -48,8 +48,8 @@ class SeriesResults(Results):
         reading, problems = self._best(battle, battle.readings)
         if not _weight(problems)[0]:
             return reading, problems
-        others, why = self.excuses.get(battle, ([], ""))
-        if not why and others and not _weight(self._best(battle, others)[1])[0]:
+        lenient, why = self.excuses.get(battle, (list, ""))
+        if not why and (others := lenient()) and not _weight(self._best(battle, others)[1])[0]:
             why = "support that was not declared, or a reading of the series rules, would explain it"
         return reading, [_excused(it, why) if why and it.part != OUTPOST else it for it in problems]
 

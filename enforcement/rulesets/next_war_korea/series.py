@@ -11,7 +11,7 @@ from enforcement.mechanics.movement import March
 from enforcement.rules import Action, Procedure, Rules
 from enforcement.rulesets.next_war_korea.terms import ENEMY, NON_ALLIED, SERIES_DICE
 from enforcement.rulesets.next_war_korea.theatre import SeriesPlay, Theatre, within
-from enforcement.rulesets.next_war_korea.transport import Transport, Transports
+from enforcement.rulesets.next_war_korea.transport import Transport
 from enforcement.rulesets.next_war_korea.tunnels import Tunnels
 from gamecore.amounts import shown
 from gamecore.hexgrid import Hex, members
@@ -35,27 +35,31 @@ class Series(Procedure):
     reads = (Roll, Move)
     watches = (SeriesPlay, March, Transport)
 
+    def __init__(self, referee: Referee) -> None:
+        super().__init__(referee)
+        self.theatre = referee[Theatre]
+
     def begin_phase(self) -> None:
+        self._departures: set[tuple[Counter, Place]] = set()
+        """Each unit that was carried, and from where."""
         self._seen: set[str] = set()
         self._entered: dict[Hex, tuple[Event, str]] = {}
 
     def read(self, event: Roll | Move) -> Sequence[Action] | None:
-        units = tuple([self.game.counters[id] for id in event.units]) if isinstance(event, Move) else ()
-        if isinstance(event, Roll):
-            what = ROLLS if event.dice in SERIES_DICE else ""
-        else:
-            what = self._kind_of_move(units, event.to)
+        what = self._kind_of_move(event) if isinstance(event, Move) else ROLLS * (event.dice in SERIES_DICE)
         if not what:
             return None
+        units = tuple([self.game.counters[id] for id in event.units]) if isinstance(event, Move) else ()
         return [
             SeriesPlay(event=event, units=units, side=event.actor, what=what, repeated=what in self._seen)
         ]
 
-    def _kind_of_move(self, units: Sequence[Counter], end: Place | None) -> str:
-        unit, theatre = units[0], self.referee[Theatre]
-        if all("naval" in it.words for it in units):
+    def _kind_of_move(self, event: Move) -> str:
+        counters, theatre = self.game.counters, self.theatre
+        unit, end = counters[event.units[0]], event.to
+        if "naval" in unit.words and all("naval" in counters[id].words for id in event.units):
             return "naval moves"
-        if any(it.unit is unit and it.places[0] == end for it in self.referee[Transports].carried):
+        if (unit, end) in self._departures:
             return "aborted transports"
         if (
             self.state.mid_phase
@@ -75,8 +79,11 @@ class Series(Procedure):
     def apply(self, action: Action) -> None:
         if isinstance(action, SeriesPlay):
             self._seen.add(action.what)
-        elif isinstance(hex := action.places[-1], int) and not action.fouled:
-            self._entered[hex] = action.event, action.side
+        elif not action.fouled:
+            if isinstance(action, Transport):
+                self._departures.add((action.unit, action.places[0]))
+            if isinstance(hex := action.places[-1], int):
+                self._entered[hex] = action.event, action.side
 
     def limit(self, hex: Hex, side: str) -> int:
         opening = side == NON_ALLIED and self.state.phase.id in ("initiative-move", "exploitation-move")
@@ -84,7 +91,7 @@ class Series(Procedure):
 
     def _has_a_tunnel(self, hex: Hex) -> bool:
         """Each serves two hexes, which are those that were entered first."""
-        theatre, tunnels = self.referee[Theatre], self.referee[Tunnels]
+        theatre, tunnels = self.theatre, self.referee[Tunnels]
         earlier = takewhile(lambda it: it != hex, self._entered)
         crowded = [it for it in earlier if theatre.points(theatre.friends(it, NON_ALLIED)) > STACKING_LIMIT]
         serving = {
@@ -97,7 +104,7 @@ class Series(Procedure):
             if len(self.state.stacks.get(hex, ())) > 1:
                 yield Crowd(
                     event=event,
-                    units=tuple(self.referee[Theatre].friends(hex, side)),
+                    units=tuple(self.theatre.friends(hex, side)),
                     places=(hex,),
                     side=side,
                 )

@@ -34,6 +34,7 @@ class StrikeTables(Procedure):
     def __init__(self, referee: Referee) -> None:
         super().__init__(referee)
         self.theatre, self.installations = referee[Theatre], referee[Installations]
+        self._rolls = {table: sorted(map(int, self.game.tables[table].rows)) for table in ("strike", "raid")}
 
     def strike(self, site: Site, roll: int, weapons: Iterable[Weapon]) -> int:
         results = (
@@ -81,5 +82,5 @@ class StrikeTables(Procedure):
         return RESULTS.get(self._cell(table, column, roll), 0) if column else 0
 
     def _cell(self, table: str, column: str, roll: int) -> str:
-        rolls = [int(key) for key in self.game.tables[table].rows]
-        return row(self.game, table, str(min(max(roll, min(rolls)), max(rolls)))).get(column, "")
+        rolls = self._rolls[table]
+        return row(self.game, table, str(min(max(roll, rolls[0]), rolls[-1]))).get(column, "")

@@ -53,6 +53,8 @@ class Supports(Procedure):
         self.attempts: Tally[tuple[int, str]] = Tally()
         self.supported: set[tuple[int, Counter]] = set()
         self._air_points: dict[tuple[int, str], int] = {}
+        craft = [it for type in ("helicopter", "ship", "carrier") for it in self.theatre.of_type[type]]
+        self._craft = {side: [it for it in craft if it.side == side] for side in ENEMY}
         self._tallied = self._fresh = False
         self.shot_down: dict[Counter, int] = {}
         """The moment at which each Sniper brigade was marked No Helo while in supply."""
@@ -71,7 +73,7 @@ class Supports(Procedure):
             return [SniperMark(event=event, units=(unit,), side=unit.side, on=event.on)]
         if isinstance(event, ValueChange):
             return [Tallying(event=event)] if event.name == "support" else None
-        units = [self.game.counters[id] for id in event.units]
+        units = map(self.game.counters.__getitem__, event.units)
         if event.command == "support":
             return [Supporting(event=event, units=(unit,), side=unit.side) for unit in units]
         if event.command == "detect":
@@ -114,15 +116,14 @@ class Supports(Procedure):
         most = int(row(self.game, "modifiers", "most support")["modifier"])
         fixed = theatre.air_points(side, state.turn)
         points = most if fixed is None else max(fixed, self._air_points[state.turn, side])
-        for counter in (
-            *theatre.of_type["helicopter"],
-            *theatre.of_type["ship"],
-            *theatre.of_type["carrier"],
-        ):
-            place = state.places.get(counter)
-            if counter.side == side and (isinstance(place, int) or place in SEA_BOXES):
+        for counter in self._craft[side]:
+            if points >= most:
+                break
+            if isinstance(place := state.places.get(counter), int) or place in SEA_BOXES:
                 points += int(text(counter, "ratings")[0])
-        snipers = sum(it.side == side and bool(state.hex_of(it)) for it in theatre.of_type["special-forces"])
+        snipers = len(
+            [it for it in theatre.of_type["special-forces"] if it.side == side and state.hex_of(it)]
+        )
         return min(points, most) + snipers
 
     def _declarations(self) -> dict[Counter, Declaration]:

@@ -1,5 +1,8 @@
 """The game's names for things, and the schedules in its tables."""
 
+from collections.abc import Mapping
+from functools import lru_cache
+
 from gamecore.model import Counter, Game
 
 ALLIED, NON_ALLIED = "allied", "non-allied"
@@ -35,7 +38,8 @@ def is_armored(unit: Counter) -> bool:
     return "mech" in unit.words
 
 
-def row(game: Game, table: str, key: str) -> dict[str, str]:
+@lru_cache(maxsize=512)
+def row(game: Game, table: str, key: str) -> Mapping[str, str]:
     """A table's cells by heading, without the blank ones. Empty if it has no such row."""
     found = game.tables[table]
     cells = zip(found.columns, found.rows.get(key, ()), strict=False)

@@ -32,19 +32,19 @@ class Sites:
 
     def __init__(self, game: Game) -> None:
         board = game.board
-        self.of: dict[str, HexSet] = defaultdict(int)
-        """By feature, or by hexside feature for the hexes that have one."""
+        having: dict[str, set[Hex]] = defaultdict(set)
         for hex, features in board.features.items():
             for feature in features:
-                self.of[feature] |= 1 << hex
+                having[feature].add(hex)
         self.roads: set[tuple[Hex, Hex]] = set()
         routes = {id for id, hexside in game.spec.hexsides.items() if hexside.route}
-        for (hex, other), kinds in board.hexsides.items():
+        for pair, kinds in board.hexsides.items():
             for kind in kinds:
-                self.of[kind] |= 1 << hex
+                having[kind].add(pair[0])
                 if kind in routes:
-                    self.roads.add((hex, other))
-        of = self.of
+                    self.roads.add(pair)
+        self.of = of = defaultdict(int, {kind: hex_set(hexes) for kind, hexes in having.items()})
+        """By feature, or by hexside feature for the hexes that have one."""
         self.on_road = of["highway"] | of["primary-road"] | of["secondary-road"]
         self.home = {NON_ALLIED: board.regions["north-korea"], ALLIED: board.regions["south-korea"]}
         self.urban = board.of_terrain("urban")
@@ -77,9 +77,11 @@ class Theatre(Procedure):
         area = self.terms.get("Area")
         short = self.scenario == "they-did-what-short"
         self.area = regions["north-sheet"] if short else regions[area] if area else self.game.grid.everywhere
+        self.outside = self.game.grid.everywhere & ~self.area
         self.of_type: dict[str, list[Counter]] = defaultdict(list)
         for counter in self.game.counters.values():
             self.of_type[counter.type].append(counter)
+        self._at_start = self.game.start_variables(self.state.scenario)
         self._zones: dict[str, tuple[tuple[int, HexSet], HexSet]] = {}
 
     def uses(self, option: str) -> bool:
@@ -103,8 +105,10 @@ class Theatre(Procedure):
 
     def marked(self, type: str, tag: str = "all") -> HexSet:
         """The hexes that hold a marker of this type."""
-        markers = (marker for marker in self.of_type[type] if tag in marker.words)
-        return hex_set(filter(None, map(self.state.hex_of, markers)))
+        places = self.state.places
+        return hex_set(
+            [at for it in self.of_type[type] if isinstance(at := places.get(it), int) and tag in it.words]
+        )
 
     def has_runway(self, place: Place) -> bool:
         """Whether a place has one that may be working. At Wonsan a marker could be the port's."""
@@ -120,7 +124,7 @@ class Theatre(Procedure):
     def value(self, unit: Counter, name: str) -> Number:
         """Attack, defence, movement or efficiency after strikes, which leave at least 1."""
         printed = unit.value(name, self.state.losses[unit])
-        return max(min(printed, 1), printed - self.strikes(unit))
+        return max(min(printed, 1), printed - self.strikes(unit)) if self.state.statuses[unit] else printed
 
     def points(self, units: Iterable[Counter]) -> Number:
         losses = self.state.losses
@@ -132,7 +136,8 @@ class Theatre(Procedure):
 
     def efficiency(self, unit: Counter) -> Number:
         """With the penalties for the company that it keeps (5.1) and for US readiness (15.11)."""
-        others = {it.faction for it in self.friends(self.state.hex_of(unit), unit.side)} - {unit.faction}
+        stack = self.state.stacks.get(self.state.hex_of(unit) or 0, ())
+        others = {it.faction for it in stack if it.side == unit.side and it.faction != unit.faction}
         unready = "us-army" in unit.words and self.uses("us-readiness")
         return self.value(unit, "efficiency") - self._mixing(unit.faction, others) - unready
 
@@ -151,16 +156,23 @@ class Theatre(Procedure):
         state, sites = self.state, self.sites
         key = state.moment, state.enemies(side)
         if side not in self._zones or self._zones[side][0] != key:
-            foe = ENEMY[side]
-            stacks = (it for it in state.stacks.items() if it[1][0].side == foe)
-            strong = hex_set(
-                hex
-                for hex, stack in stacks
-                if self.points(it for it in stack if it.side == foe) >= ZONE_POINTS
-            )
+            foe, strong = ENEMY[side], 0
+            for hex, stack in state.stacks.items():
+                if stack[0].side == foe and self._exerts_a_zone(stack):
+                    strong |= 1 << hex
             proof = sites.urban | sites.of["city"] | sites.mountain
             self._zones[side] = key, state.ground.spread(strong, "zoc") & ~proof
         return self._zones[side][1]
+
+    def _exerts_a_zone(self, stack: tuple[Counter, ...]) -> bool:
+        """For the side that was there first."""
+        points: Number = 0
+        for unit in stack:
+            if unit.side == stack[0].side:
+                points += unit.value("stacking", self.state.losses[unit])
+                if points >= ZONE_POINTS:
+                    return True
+        return False
 
     def delivered(self, what: str, *, after_setup: bool = False) -> int:
         """The points of a kind that the Allied packets due by now bring."""
@@ -175,4 +187,4 @@ class Theatre(Procedure):
 
     def allotted(self, track: str) -> int:
         """What the scenario gives a track at the start."""
-        return int(self.game.start_variables(self.state.scenario)[track])
+        return int(self._at_start[track])

@@ -67,24 +67,19 @@ class Transports(Procedure):
     def read(self, event: Declaration | Move) -> Sequence[Action] | None:
         if isinstance(event, Declaration):
             return [Boarding(event=event)] if event.command == "transport" else None
-        end, transports = event.to, []
-        for unit in map(self.game.counters.__getitem__, event.units):
-            start = self.state.origin_of(unit)
-            if (
-                start is None
-                or end is None
-                or start == end
-                or self.state.is_grave(start)
-                or self.state.is_grave(end)
-            ):
+        state, end, transports = self.state, event.to, []
+        for id in event.units:
+            unit = self.game.counters[id]
+            if (start := state.origin_of(unit)) is None or end is None or start == end:
                 continue
             mode = self.boarding.get(unit, "")
-            if not mode and "heliborne" in unit.words and "move" in self.state.phase.does:
+            if not mode and "heliborne" in unit.words and "move" in state.phase.does:
                 mode = OWN_HELICOPTERS
-            afloat = self._is_afloat(start, unit.side) or self._is_afloat(end, unit.side)
-            mode = mode or "amphibious" * (afloat and unit.kind == "unit")
-            overseas = unit.kind == "unit" and "japan" in (start, end)
-            if mode or overseas:
+            troops = unit.kind == "unit"
+            if troops and not mode and (self._is_afloat(start, unit.side) or self._is_afloat(end, unit.side)):
+                mode = "amphibious"
+            overseas = troops and "japan" in (start, end)
+            if (mode or overseas) and not (state.is_grave(start) or state.is_grave(end)):
                 activity = "" if mode == "amphibious" else "move"
                 transports.append(
                     Transport(

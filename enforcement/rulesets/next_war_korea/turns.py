@@ -47,12 +47,19 @@ class Turns(sequence.Sequence):
         """The initiative that the players set on each turn."""
         self.leaders: dict[int, str] = {}
         """Where that does not settle it, the side that was seen to lead."""
+        self._phases: dict[int, Phase] = {}
+        """By moment, while `claimed` and `leaders` stay as they are."""
 
     def begin_phase(self) -> None:
         super().begin_phase()
         self.state.phase = self.phase_at(self.state.moment)
 
     def phase_at(self, moment: int) -> Phase:
+        if moment not in self._phases:
+            self._phases[moment] = self._find_phase(moment)
+        return self._phases[moment]
+
+    def _find_phase(self, moment: int) -> Phase:
         theatre = self.referee[Theatre]
         turn, phase = self.game.moments[moment]
         if "setup" in phase.does:
@@ -106,6 +113,7 @@ class Turns(sequence.Sequence):
             return
         elif action.activity in sequence.MAIN_ACTIVITIES:
             self.leaders[state.turn] = ENEMY[action.side] if "reaction" in phase.id else action.side
+        self._phases.clear()
         state.phase = self.phase_at(state.moment)
 
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
 from enforcement.events import PhaseChange
@@ -112,7 +112,7 @@ class Victories(Victory):
     def _play_goes_on(self) -> bool:
         return not all(isinstance(event, PhaseChange) for event in self.referee.upcoming())
 
-    def _count_points(self, levels: dict[str, str]) -> None:
+    def _count_points(self, levels: Mapping[str, str]) -> None:
         leads = {name.lower(): int(least) for name, least in levels.items() if name != "Automatic"}
         ours, theirs = (self.referee[Points].checked(side) for side in (NON_ALLIED, ALLIED))
         worst, best = (

@@ -152,7 +152,7 @@ class AirForce(Staff):
 
     def points_left(self, nation: str) -> int:
         missiles = self.referee[Missiles]
-        return missiles.stock(nation) - sum(shot.nation == nation for shot in missiles.shots)
+        return missiles.stock(nation) - missiles.fired[nation]
 
     def fire_scuds(self) -> None:
         for _ in range(min(self.points_left(SCUDS), self.random.randint(0, SALVO))):
