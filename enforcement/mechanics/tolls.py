@@ -198,8 +198,16 @@ class Tolls(Attacks, Arrears[Battle]):
         if event.to not in self.referee[Results].advance_hexes(battle, battle.readings[0]):
             return False
         marches = self.referee[Movement].read(event) if Movement in self.referee else None
-        routed = any(isinstance(march, March) and march.route for march in marches or ())
+        routed = any(isinstance(march, March) and self._goes_all_the_way(march) for march in marches or ())
         return not (routed and self._is_march(event, unit))
+
+    def _goes_all_the_way(self, march: March) -> bool:
+        """Whether a drag and the unit's later ones in the phase make a legal move."""
+        movement, unit, legs = self.referee[Movement], march.unit, [*march.legs]
+        for later in self.referee.rest_of_phase() if march.route else ():
+            if isinstance(later, Move) and unit.id in later.units and isinstance(later.to, int):
+                legs.append(movement.leg(unit, legs[-1].end, later.to))
+        return bool(march.route and movement.route(unit, legs, march.paces, march.supplied))
 
     def _is_owed_retreat(self, battle: Battle, unit: Counter, event: Event) -> bool:
         """Whether an event takes a defender that has yet to answer the result along a path of retreat."""
