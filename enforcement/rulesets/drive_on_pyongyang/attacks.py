@@ -13,6 +13,7 @@ from enforcement.mechanics.battle import Attack, Battle, Reading, Toll, Unclear
 from enforcement.mechanics.combat import Combat, Declaring
 from enforcement.mechanics.dice import SurplusRoll
 from enforcement.mechanics.odds import Odds
+from enforcement.mechanics.sequence import Sequence
 from enforcement.rules import Action, Fault, Rules
 from enforcement.rulesets.drive_on_pyongyang.assault import Assault
 from enforcement.rulesets.drive_on_pyongyang.cities import Cities
@@ -65,6 +66,8 @@ class Battles(Combat):
             self._amend()
             return
         inherited = isinstance(action, Assault) and any(not it.step for it in self.declared.values())
+        if isinstance(action, Unclear) and self.declared:
+            self._choose_combat()
         super().apply(action)
         if (
             inherited
@@ -83,6 +86,12 @@ class Battles(Combat):
             if not has_the_arrow(self.referee, other):
                 self.undeclared[self.battles[-1]] = self.referee[Odds].readings(other)
         self._amended = None
+
+    def _choose_combat(self) -> None:
+        """A battle that cannot be checked still shows what the phase is for, so its retreats are no moves."""
+        sequence, phase = self.referee[Sequence], self.state.phase
+        if phase.choice and sequence.allows(phase.side, "attack"):
+            sequence.taken.setdefault(self.state.moment, "attack")
 
     def _may_be_supported(self, attack: Action) -> bool:
         """By something that leaves no trace on the map."""
@@ -136,19 +145,20 @@ class Battles(Combat):
         return super()._in_contact(unit) or any(hex and in_range(self.referee, it, hex) for it in flying)
 
     def _is_march(self, event: Move, unit: Counter) -> bool:
-        """A unit that has attacked has no echelon move, so it is advancing late."""
+        """A northern unit that has attacked moves no more as the turn ends, so it is advancing late."""
         last = self.history[-1]
-        advancing = self.state.phase.id == "echelon" and last.closed and unit in last.attackers
+        ending = unit.side == NORTH and self.state.phase.id in ("echelon", "closing")
+        advancing = ending and last.closed and unit in last.attackers
         return not (advancing or self._steps_back(last, event, unit)) and super()._is_march(event, unit)
 
     def _steps_back(self, last: Battle, event: Move, unit: Counter) -> bool:
-        """Whether an attacker may be retreating for support, or for an AC, that was not declared."""
+        """Whether an attacker may be retreating because of a unit, or a table, that was not declared."""
         start, crashed = last.starts.get(unit), {it.id for it in last.attackers if is_netcentric(it)}
         if not isinstance(start, int) or event.to not in self.game.grid.neighbours(start):
             return False
         if unit.side == NORTH:
             readings = (reading for variant in last.variants for reading in variant.readings)
-            beaten = any(it.result.attacker_retreats for it in readings)
+            beaten = bool(last.doubt) or any(it.result.attacker_retreats for it in readings)
             return beaten and unit in last.attackers and not last.closed
         return any(it.cell == "AC" for it in self.undeclared.get(last, ())) and all(
             isinstance(it, Move) and crashed.issuperset(it.units)

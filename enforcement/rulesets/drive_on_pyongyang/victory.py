@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from enforcement.events import Roll
+from enforcement.mechanics.battle import Unclear
 from enforcement.mechanics.dice import SurplusRoll
 from enforcement.mechanics.victory import Victory
 from enforcement.rules import Action
@@ -69,7 +70,8 @@ class Collapse(Victory):
             self.roll = total(action.event)
         elif action.counted and self.referee[Ledger].closed:
             self._settle()
-        super().apply(action)
+        if not isinstance(action, Unclear):  # It may be the last battle, cut in two by the click.
+            super().apply(action)
 
     def end_phase(self) -> None:
         if self.state.phase.id == "closing":
