@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
+from functools import cached_property
 from typing import TYPE_CHECKING
 
-from enforcement.events import Declaration, Event, Move
+from enforcement.events import Declaration, Event, Move, PhaseChange
 from enforcement.rules import Action, Rules
 from enforcement.rulesets.dragon_hermit_kingdom.part import Part
-from enforcement.rulesets.dragon_hermit_kingdom.terms import CHINESE, CYBERWAR, FOE
+from enforcement.rulesets.dragon_hermit_kingdom.terms import CHINESE, COMMUNIST, CYBERWAR, FOE
 from gamecore.model import Counter, Place
 
 if TYPE_CHECKING:
@@ -91,7 +92,27 @@ class Cyberwar(Part):
                     self._discards += [it for it in counters if it.type == CYBERWAR]
                 elif isinstance(event, (Declaration, Move)):
                     shown.update(event.units)
-        return (it.side for it in self._discards if self.state.steps(it) and self._is_unused(it))
+        markers = (*self._discards, *self._forgotten.get(self.state.turn, ()))
+        return (it.side for it in markers if self.state.steps(it) and self._is_unused(it))
+
+    @cached_property
+    def _forgotten(self) -> dict[int, list[Counter]]:
+        """China's marker, by each turn that ends with its discard though it was never committed."""
+        found, moment = dict[int, list[Counter]](), self.state.moment
+        markers = {it.id: it for it in self.roster(COMMUNIST, CYBERWAR) if it.faction == CHINESE}
+        shown = {it.id for it in (*self.uses, *self.committed.values())}
+        for event in self.referee.upcoming():
+            if isinstance(event, PhaseChange):
+                moment = event.moment
+            elif isinstance(event, (Declaration, Move)) and event.units and (id := event.units[0]) in markers:
+                if isinstance(event, Declaration) or isinstance(event.to, int):
+                    shown.add(id)
+                elif self.state.is_grave(event.to) and id in shown:
+                    shown.remove(id)
+                elif self.state.is_grave(event.to):
+                    turn, phase = self.game.moments[moment]
+                    found.setdefault(turn - ("administer" in phase.does), []).append(markers[id])
+        return found
 
     def spend(self, side: str) -> list[int]:
         """Uses up the committed markers, and returns their `edges`."""
