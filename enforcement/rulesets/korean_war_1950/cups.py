@@ -101,16 +101,10 @@ class Cups(Step):
 
     def _markers(self, chit: Counter, per_out: int) -> int:
         """Of its kind, on units in play. The aid does not say whether an Out holds one chit or two."""
-        state, worse, count = self.state, chit.type.replace("-short", "-out"), 0
-        for unit, marks in state.statuses.items():
-            if (
-                marks
-                and (chit.type in marks or worse in marks)
-                and unit.side == chit.side
-                and state.steps(unit)
-            ):
-                count += 1 if chit.type in marks else per_out
-        return count
+        state, kinds = self.state, {chit.type, chit.type.replace("-short", "-out")}
+        marked = [unit for unit, marks in state.statuses.items() if marks and not kinds.isdisjoint(marks)]
+        units = [unit for unit in marked if unit.side == chit.side and state.steps(unit)]
+        return sum([1 if chit.type in state.statuses[unit] else per_out for unit in units])
 
     def spare(self, chit: Counter) -> int:
         """How many more chits of this kind are out of the cup than its side's units have markers."""

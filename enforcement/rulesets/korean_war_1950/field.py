@@ -7,11 +7,12 @@ from typing import TYPE_CHECKING, ClassVar
 
 from enforcement.events import Event
 from enforcement.ground import Costs
-from enforcement.mechanics.paths import Barriers, search
+from enforcement.mechanics.paths import Barriers
 from enforcement.rules import Action
 from enforcement.rulesets.korean_war_1950.ledger import Settlement, Unexplained
 from enforcement.rulesets.korean_war_1950.reading import COMMUNIST, FOE, UN, is_hq, is_troops
 from enforcement.rulesets.korean_war_1950.war import Keeper, War
+from enforcement.rulesets.korean_war_1950.ways import has_way
 from gamecore.hexgrid import Hex, HexSet, hex_set, members
 from gamecore.model import Counter, Place
 
@@ -20,7 +21,6 @@ if TYPE_CHECKING:
 
 INVASION_BOXES = ("inchon", "chinnampo", "wonsan", "hungnam")
 CADRE_RANGE = 6
-HASTE = 12
 
 
 class Shift(Action):
@@ -73,7 +73,7 @@ class Field(Keeper):
         self.cadres = {it.values["division"]: it for it in counters if "cadre" in it.tags}
         self.maybe_routed = {unit for unit, statuses in state.statuses.items() if "routed" in statuses}
         self._zones = dict.fromkeys(FOE, (0, 0))
-        self._ground_held: dict[str, tuple[HexSet, object, HexSet]] = dict.fromkeys(FOE, (0, (), 0))
+        self._lone_hqs: dict[str, tuple[object, HexSet]] = dict.fromkeys(FOE, ((), 0))
         offsets = self.game.grid.offsets
         self._reach = max(offsets)
         self._ring = hex_set(self._reach + offset for offset in offsets)
@@ -115,13 +115,14 @@ class Field(Keeper):
 
     def troops(self, side: str) -> HexSet:
         """The hexes that hold the side's units, as opposed to HQs alone."""
-        hexes, places, stacks = self.state.occupied[side], self.state.places, self.state.stacks
-        posts = tuple(map(stacks.get, map(places.get, self.hqs[side])))  # type: ignore[arg-type]
-        known = self._ground_held[side]
-        if known[0] != hexes or known[1] != posts:
-            alone = (places[stack[0]] for stack in posts if stack and self._troops[side].isdisjoint(stack))
-            known = self._ground_held[side] = hexes, posts, hexes & ~hex_set(map(int, alone))
-        return known[2]
+        places, stacks = self.state.places, self.state.stacks
+        hexes = [*map(places.get, self.hqs[side])]
+        posts = [*hexes, *map(stacks.get, hexes)]  # type: ignore[arg-type]
+        known = self._lone_hqs[side]
+        if known[0] != posts:
+            alone = (it for it in hexes if type(it) is int and self._troops[side].isdisjoint(stacks[it]))
+            known = self._lone_hqs[side] = posts, hex_set(alone)
+        return self.state.occupied[side] ^ known[1]
 
     def _exerts(self, unit: Counter) -> bool:
         return not self.ledger.has(unit, "routed") and not (unit.faction == "rok" and self.state.turn == 1)
@@ -181,12 +182,9 @@ class Field(Keeper):
             return True
         budget = points * self.ground.scale
         for start, end in (a, b), (b, a):
-            starts = self.starts(start, barriers) if start else {}
-            if (
-                isinstance(end, int)
-                and end in search(self.costs, starts, barriers, budget, end, haste=HASTE).cost
-            ):
-                return True
+            for hex, spent in self.starts(start, barriers).items() if start else ():
+                if isinstance(end, int) and has_way(self.costs, hex, barriers, budget - spent, end):
+                    return True
         return False
 
     def near_cadre(self, unit: Counter) -> bool:

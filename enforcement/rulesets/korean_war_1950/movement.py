@@ -16,6 +16,7 @@ from enforcement.rulesets.korean_war_1950.activation import Activations
 from enforcement.rulesets.korean_war_1950.field import INVASION_BOXES, Shift, Step
 from enforcement.rulesets.korean_war_1950.force import Force, Stage, Stop
 from enforcement.rulesets.korean_war_1950.reading import FOE, UN, Reading, is_hq, is_troops
+from enforcement.rulesets.korean_war_1950.ways import all_ways
 from gamecore.hexgrid import Hex, HexSet, hex_set
 from gamecore.model import Counter, Place
 
@@ -155,14 +156,19 @@ class Movement(Step):
         """How a unit can have got to a hex, and the hexes that it may have passed."""
         field, passed = self.field, 0
         # A step to the next hex is taken to have passed through no other.
-        haste = int(field.touches(last.place, end))
+        is_step = field.touches(last.place, end)
 
         def cost(starts: dict[Hex, int], budget: int, barriers: Barriers) -> int | None:
             nonlocal passed
-            found = search(field.costs, starts, barriers, budget, end, haste=haste).cost
+            if not starts:
+                return None
+            if is_step:
+                found = search(field.costs, starts, barriers, budget, end).cost
+            else:
+                found = all_ways(field.costs, starts, barriers, budget, end)
             if found.get(end, UNLIMITED) > budget:
                 return None
-            passed |= 0 if haste else hex_set(found)
+            passed |= 0 if is_step else hex_set(found)
             return found[end]
 
         initial = bonus = exploitation = None
@@ -195,7 +201,7 @@ class Movement(Step):
         hexes = search(costs, starts, Barriers(), UNLIMITED, end).to(end)
         if march.doubt:
             budget = self.allowance(unit, march.force) + self.extra(unit.side, BONUS)
-            hexes += search(costs, starts, Barriers(), budget, end, haste=0).cost
+            hexes += all_ways(costs, starts, Barriers(), budget, end)
         return hex_set(hexes)
 
     @property

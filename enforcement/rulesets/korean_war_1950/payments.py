@@ -113,7 +113,7 @@ class Payments(Aftermath):
         """A track may be behind. What it lacks can be paid now, or set off against these losses."""
         battle.paid.clear()
         for track in VP, *(f"{party.side}-replacements" for party in battle.parties):
-            self.tracks.entries.get(track, {}).pop(battle, None)
+            self.tracks.strike(track, battle)
             shown, (least, most) = self.tracks.shown(track), self.tracks.bounds(track)
             owing, ahead = max(0, shown - least), max(0, most - shown)
             if track == VP and battle.loser.side == COMMUNIST:

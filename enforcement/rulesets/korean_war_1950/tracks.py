@@ -55,6 +55,7 @@ class Tracks(Part):
         self.credit = dict.fromkeys(self.base, 0)
         """Gains that the owner has not yet taken."""
         self.entries: dict[str, dict[Hashable, Entry]] = {}
+        self._bounds: dict[str, tuple[int, int]] = {}
         self.changed: dict[str, Event] = {}
         self.adrift: set[str] = set()
         """Those changed in this phase for what may have come before the log."""
@@ -78,9 +79,20 @@ class Tracks(Part):
         optional = optional or cause.fouled or bool(cause.doubt) or (amount > 0 and track != VP)
         entries = self.entries.setdefault(track, {})
         entries[key or object()] = Entry(track, amount, optional, why, section, cause, rests_on)
+        self._bounds.pop(track, None)
+
+    def strike(self, track: str, key: Hashable) -> None:
+        """Takes out any entry with this key."""
+        if self.entries.get(track, {}).pop(key, None):
+            self._bounds.pop(track, None)
 
     def bounds(self, track: str) -> tuple[int, int]:
         """What runs off the end of a track may be lost at once, or set against what follows."""
+        if track not in self._bounds:
+            self._bounds[track] = self._add_up(track)
+        return self._bounds[track]
+
+    def _add_up(self, track: str) -> tuple[int, int]:
         spec, base, credit = self.game.spec.tracks[track], self.base[track], self.credit[track]
         if not credit and track not in self.entries:
             return base, base
@@ -183,6 +195,7 @@ class Tracks(Part):
                     0 if track == VP else max(0, min(owed, most - shown)),
                 )
                 self.changed.pop(track, None)
+                del self._bounds[track]
         self.adrift.clear()
         self.doubt = ""
 
