@@ -77,6 +77,8 @@ class Ground:
         self.scale = math.lcm(*(cost.denominator for cost in self._all_costs()))
         """Costs are whole numbers of this fraction of a movement point."""
         self._exits: dict[str, list[tuple[int, HexSet]]] = {}
+        """By purpose, the hexes that can be left in each direction; empty if all can."""
+        self._stride = max(game.grid.offsets)
         self._by_words: dict[frozenset[str], Costs] = {}
         self._by_prices: dict[str, Costs] = {}
         priced = (it.cost for group in (spec.terrain, spec.features, spec.hexsides) for it in group.values())
@@ -133,19 +135,25 @@ class Ground:
 
     def spread(self, hexes: HexSet, purpose: str) -> HexSet:
         """The land hexes next to any of these, across hexsides that are open to the purpose."""
+        if not (ways := self._exits[purpose] if purpose in self._exits else self._find_exits(purpose)):
+            # With no hexside in the way, one shift serves two directions.
+            hexes &= self.game.grid.everywhere
+            pairs = hexes | hexes << 1
+            return (pairs << self._stride - 1 | pairs >> self._stride | hexes << 1 | hexes >> 1) & self.land
         around = 0
-        for offset, exits in self._exits.get(purpose) or self._find_exits(purpose):
+        for offset, exits in ways:
             around |= (hexes & exits) << offset if offset > 0 else (hexes & exits) >> -offset
         return around & self.land
 
     def flood(self, seeds: HexSet, within: HexSet, purpose: str, reach: int | None = None) -> HexSet:
         """Every hex of `within` that a line through it joins to a seed, in at most `reach` steps."""
-        flooded = edge = seeds & within
+        edge = seeds & within
+        dry = within ^ edge
         while edge and reach != 0:
-            edge = self.spread(edge, purpose) & within & ~flooded
-            flooded |= edge
+            edge = self.spread(edge, purpose) & dry
+            dry ^= edge
             reach = reach and reach - 1
-        return flooded
+        return within ^ dry
 
     def _find_exits(self, purpose: str) -> list[tuple[int, HexSet]]:
         blocking = {id for id, hexside in self.game.spec.hexsides.items() if purpose in hexside.blocks}
@@ -153,7 +161,7 @@ class Ground:
         closed = [(a, b) for a, b in suspects if self.blocked(a, b, purpose)] if blocking else []
         self._exits[purpose] = [
             (offset, self.game.grid.everywhere & ~hex_set(a for a, b in closed if b - a == offset))
-            for offset in self.game.grid.offsets
+            for offset in (self.game.grid.offsets if closed else ())
         ]
         return self._exits[purpose]
 

@@ -135,25 +135,25 @@ class Combat(Step):
         )
 
     def apply(self, action: Action) -> None:
-        if isinstance(action, Undeclared):
+        if isinstance(action, InBattle):
+            self._take_up(action)
+        elif type(action) is Undeclared:
             self._close()
             self.referee[Reader].lose_thread(UNDECLARED)
-        elif isinstance(action, Activation):
+        elif type(action) is Activation:
             self._close()
             if not action.force.is_reserve:
                 for unfought in self._unfought():
                     self.referee.report(unfought)
                 self.declared_battles = []
-        elif isinstance(action, Placing):
+        elif type(action) is Placing:
             self.declared_battles = self.referee[Attacks].battles
             self._set_aside()
-        elif isinstance(action, Selection):
+        elif type(action) is Selection:
             battle, unit = action.battle, action.units[0]
             if self.state.places.get(unit) == battle.hex and not battle.has_dice:
                 battle.defence.leads, battle.has_defender = [unit], True
-        elif isinstance(action, InBattle):
-            self._take_up(action)
-        elif (meeting := self.referee[Attacks].meeting) and action.fouled:
+        elif action.fouled and (meeting := self.referee[Attacks].meeting):
             meeting.spoiled = True
         elif isinstance(action, March) and self.battle and self.battle.rolled:
             self.battle.settling = True

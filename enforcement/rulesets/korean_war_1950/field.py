@@ -72,7 +72,7 @@ class Field(Keeper):
         self._troops = {side: {it for it in counters if is_troops(it) and it.side == side} for side in FOE}
         self.cadres = {it.values["division"]: it for it in counters if "cadre" in it.tags}
         self.maybe_routed = {unit for unit, statuses in state.statuses.items() if "routed" in statuses}
-        self._zones = dict.fromkeys(FOE, (0, 0))
+        self._zones: dict[str, tuple[object, HexSet]] = dict.fromkeys(FOE, ((), 0))
         self._lone_hqs: dict[str, tuple[object, HexSet]] = dict.fromkeys(FOE, ((), 0))
         offsets = self.game.grid.offsets
         self._reach = max(offsets)
@@ -136,12 +136,16 @@ class Field(Keeper):
         foe = FOE[side]
         if self.war.surprises(side):
             return 0
-        for unit in self.state.units(foe) if self.state.turn == 1 else self.maybe_routed & self._troops[foe]:
-            hex = self.state.places.get(unit)
-            if type(hex) is int and not any(map(self._exerts, self.troops_in(hex, foe))):
-                sources &= ~(1 << hex)
-        if self._zones[side][0] != sources:
-            self._zones[side] = sources, self.ground.spread(sources, "zoc") & ~self.off_limits[foe]
+        state, silent = self.state, []
+        for unit in state.units(foe) if state.turn == 1 else self.maybe_routed & self._troops[foe]:
+            hex = state.places.get(unit)
+            if type(hex) is int and not any(
+                map(self._exerts, self._troops[foe].intersection(state.stacks[hex]))
+            ):
+                silent.append(hex)
+        if self._zones[side][0] != (sources, silent):
+            zone = self.ground.spread(sources & ~hex_set(silent), "zoc") & ~self.off_limits[foe]
+            self._zones[side] = (sources, silent), zone
         return self._zones[side][1]
 
     def in_zone(self, unit: Counter, place: Place | None) -> bool:
@@ -190,9 +194,9 @@ class Field(Keeper):
     def near_cadre(self, unit: Counter) -> bool:
         """True also of a unit that belongs to no US division."""
         cadre, places = self.cadre_of(unit), self.state.places
-        return not cadre or self.within(
-            places.get(cadre), places.get(unit), CADRE_RANGE, self.barriers(unit.side)
-        )
+        if not cadre or places.get(cadre) == places.get(unit):
+            return True
+        return self.within(places.get(cadre), places.get(unit), CADRE_RANGE, self.barriers(unit.side))
 
     def touches(self, place: Place | None, hex: Hex) -> bool:
         if isinstance(place, int):

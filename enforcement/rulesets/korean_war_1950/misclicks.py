@@ -43,10 +43,13 @@ class Misclicks(Procedure):
         """The click that switches the marker back, or else the first event that is no marker's."""
         unit, status = click.unit, click.status
         for later in islice(self.referee.upcoming(), MOST_LATE_EVENTS):
-            if not isinstance(later, StatusChange) or (later.unit == unit and later.status == status):
+            if type(later) is not StatusChange:
                 return later
-            if later.unit == unit and later.on and later.status == SUCCESSORS.get(status):
-                break
+            if later.unit == unit:
+                if later.status == status:
+                    return later
+                if later.on and later.status == SUCCESSORS.get(status):
+                    break
         return None
 
     def read(self, event: StatusChange) -> list[Action] | None:
