@@ -1,23 +1,18 @@
 """Decodes a publisher's picture, whatever its file is called, into plain sRGB pixels."""
 
-import base64
 import re
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext, suppress
 from io import BytesIO
 from threading import Lock
-from urllib.parse import unquote
 
 from PIL import Image, ImageFile, ImageOps
 
-from exporter.art.typesetting import ITALIC, UPRIGHT
 from gamecore.errors import InputError
 
 MOST_PIXELS = 150_000_000
 FORMATS = ("PNG", "JPEG", "TIFF", "GIF", "BMP", "WEBP")
-_UNITS = {"": 1, "px": 1, "pt": 96 / 72, "pc": 16, "mm": 96 / 25.4, "cm": 96 / 2.54, "in": 96}
-_EMBEDDED = re.compile(r"data:image/(?:png|jpe?g);base64,(.*)", re.DOTALL)
 _WARNING_FILTERS = Lock()
 
 
@@ -112,58 +107,9 @@ def to_srgb(image: Image.Image) -> Image.Image:
 
 
 def _rasterise(file: str, content: bytes, width: int) -> bytes:
-    import resvg_py
-    from lxml import etree
+    from exporter.art.svg import Drawing
 
-    try:
-        root = etree.fromstring(content, etree.XMLParser(resolve_entities="internal", huge_tree=True))
-    except etree.XMLSyntaxError as error:
-        raise InputError(file, f"not valid SVG: {error.msg}") from None
-    for element in root.iter("{*}image", "{*}feImage", "{*}use"):
-        for name, link in element.items():
-            if not name.endswith("href") or (
-                link.startswith("#") and etree.QName(element).localname == "use"
-            ):
-                continue
-            if not (embedded := _EMBEDDED.fullmatch(link)):
-                cause = "the SVG links to another file; embed that as a PNG or JPEG"
-                raise InputError(file, cause, f"line {element.sourceline}")
-            try:
-                picture = base64.b64decode(unquote(embedded[1]))
-            except ValueError:
-                raise InputError(
-                    file, "an embedded picture is damaged", f"line {element.sourceline}"
-                ) from None
-            _open(file, picture)  # Refuses one that is too large, or is not what it claims to be.
-    own = _svg_size(file, root.get("width", ""), root.get("height", ""), root.get("viewBox", ""))
-    root.set("viewBox", root.get("viewBox") or f"0 0 {own[0]} {own[1]}")
-    for name, pixels in zip(("width", "height"), _scaled(file, own, width), strict=True):
-        root.set(name, str(pixels))
-    family = "Roboto Condensed"
-    try:
-        return resvg_py.svg_to_bytes(
-            etree.tostring(root, encoding="unicode"),
-            dpi=96,
-            skip_system_fonts=True,
-            font_files=[str(UPRIGHT), str(ITALIC)],
-            font_family=family,
-            serif_family=family,
-            sans_serif_family=family,
-            monospace_family=family,
-        )
-    except ValueError as error:
-        raise InputError(file, f"not valid SVG: {error}") from None
-
-
-def _svg_size(file: str, width: str, height: str, view: str) -> tuple[float, float]:
-    """The stated size, or the viewBox's where that is missing or a percentage."""
-    number = r"([0-9]{0,9}\.?[0-9]+)"
-    wide, tall = (re.fullmatch(rf"\s*{number}\s*(px|pt|pc|mm|cm|in|)\s*", text) for text in (width, height))
-    size = 0.0, 0.0
-    if wide and tall:
-        size = float(wide[1]) * _UNITS[wide[2]], float(tall[1]) * _UNITS[tall[2]]
-    elif box := re.fullmatch(rf"\s*[^\s,]+[\s,]+[^\s,]+[\s,]+{number}[\s,]+{number}\s*", view):
-        size = float(box[1]), float(box[2])
-    if min(size) <= 0:
-        raise InputError(file, "the SVG has no size; give it a viewBox, or a width and height in pixels")
-    return size
+    drawing = Drawing(file, content)
+    for picture in drawing.embedded():
+        _open(file, picture)  # Refuses one that is too large, or is not what it claims to be.
+    return drawing.png(*_scaled(file, drawing.size(), width))

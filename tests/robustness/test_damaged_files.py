@@ -152,6 +152,10 @@ PICTURES = {
     "oversized drawing": SVG.format("100000mm", "").encode(),
     "cut drawing": SVG.format(50, "<g>").encode(),
     "deep drawing": SVG.format(50, "<g>" * 5000 + "</g>" * 5000).encode(),
+    "fairly deep drawing": SVG.format(50, '<g opacity="0.9">' * 900 + "</g>" * 900).encode(),
+    "long chain of references": SVG.format(
+        50, "".join(f'<clipPath id="c{n}" clip-path="url(#c{n - 1})"/>' for n in range(900))
+    ).encode(),
     "entity": b'<!DOCTYPE svg [<!ENTITY z SYSTEM "secret">]>' + SVG.format(50, "<text>&z;</text>").encode(),
 }
 

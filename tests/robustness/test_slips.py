@@ -91,7 +91,9 @@ def test_inside_a_games_folder_the_game_need_not_be_named(run, desk, monkeypatch
     assert sections == ["2.1", "3.1", "3.2", "3.3"]
 
 
-@pytest.mark.parametrize("head", [b"Rar!\x1a\x07\x01\x00", b"7z\xbc\xaf\x27\x1c", gzip.compress(b"logs", mtime=0)])
+@pytest.mark.parametrize(
+    "head", [b"Rar!\x1a\x07\x01\x00", b"7z\xbc\xaf\x27\x1c", gzip.compress(b"logs", mtime=0)]
+)
 def test_logs_in_another_kind_of_archive_are_not_passed_over_in_silence(run, desk, head):
     Path("logs/jones").write_bytes(head)
     result = run("tournament", "logs", "--game", "game", "--no-pages", "--jobs", "1")

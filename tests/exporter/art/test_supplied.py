@@ -9,6 +9,7 @@ from support.sampler import write_sampler
 
 from exporter.art import Art
 from exporter.art.supplied import decode
+from exporter.art.svg import MOST_NESTING
 from gamecore.errors import InputError
 
 RED = (200, 30, 30)
@@ -121,3 +122,14 @@ def test_a_publishers_charts_replace_or_join_the_drawn_ones(tmp_path):
         ("Sequence of Play", False),
         ("Air war", True),
     ]
+
+
+@pytest.mark.parametrize("way", ['<g opacity="0.999">{}</g>', "<svg>{}</svg>"])
+def test_a_drawing_nested_to_the_limit_is_drawn(way):
+    body = '<rect width="9" height="9" fill="red"/>'
+    for _ in range(MOST_NESTING - 2):
+        body = way.format(body)
+    drawing = '<svg xmlns="http://www.w3.org/2000/svg" width="9" height="9">{}</svg>'
+    assert decode("deep.svg", drawing.format(body).encode()).getpixel((4, 4))[:3] == (255, 0, 0)
+    with pytest.raises(InputError, match="limit of 200 levels"):
+        decode("deep.svg", drawing.format(way.format(body)).encode())

@@ -1,3 +1,5 @@
+import json
+import os
 import shutil
 import zipfile
 
@@ -51,8 +53,11 @@ def test_tts_saves_may_have_been_built_in_another_folder(out, tmp_path):
     moved = out.rename(tmp_path / "moved")
     save = moved / "awkward-tts" / "start.json"
     assert hexreferee.check_build(awkward.FOLDER, moved, "tts") == []
-    on_windows = save.read_text("utf-8").replace(f"{out.resolve()}/awkward-tts/images/", r"C:\\My games\\")
-    save.write_text(on_windows, "utf-8")
+    here = json.dumps(f"{out.resolve() / 'awkward-tts' / 'images'}{os.sep}", ensure_ascii=False)[
+        1:-1
+    ].encode()
+    assert here in save.read_bytes()
+    save.write_bytes(save.read_bytes().replace(here, rb"C:\\My games\\"))
     assert hexreferee.check_build(awkward.FOLDER, moved, "tts") == []
     hosted = hexreferee.check_build(awkward.FOLDER, moved, "tts", base_url="https://example.org/a")
     assert [it.path for it in hosted] == [save]
