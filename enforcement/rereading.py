@@ -12,7 +12,7 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from operator import attrgetter
 
-from enforcement.amendments import SYMPTOMS, Amendment, Log
+from enforcement.amendments import REACH, SYMPTOMS, Amendment, Log
 from enforcement.events import Event, PhaseChange
 from enforcement.excerpts import Excerpt, Excerpts
 from enforcement.findings import Finding
@@ -69,22 +69,27 @@ class _Screen:
                 first, last = self._log.span(trial)
                 if first <= clear_from:
                     break
-                if self._readings[first] < MOST_READINGS and self._may_help(trial, finding, kept):
+                if self._readings[first] >= MOST_READINGS:
+                    continue
+                helps = self._helps(trial, finding, kept)
+                if helps is None and trials and first - clear_from < REACH:
+                    break  # The trial before may put the finding right, and this one would get the credit.
+                self._tried.add(trial)
+                self._readings[first] += 1
+                if helps is not False:
                     trials.append(trial)
                     clear_from = max(finding.step, last)
                     break
         return trials
 
-    def _may_help(self, trial: Amendment, finding: Finding, kept: Sequence[Amendment]) -> bool:
-        """True too if the excerpt does not show the finding, which then rests on earlier play."""
+    def _helps(self, trial: Amendment, finding: Finding, kept: Sequence[Amendment]) -> bool | None:
+        """None if the excerpt does not show the finding, which then rests on earlier play."""
         first, last = self._log.span(trial)
-        self._tried.add(trial)
-        self._readings[first] += 1
         excerpt = self._excerpts.around(min(first, finding.step), max(last, finding.step))
         kept = [it for it in kept if it.events[0] in excerpt.events]
         before, alike = self._findings(excerpt, kept), attrgetter("step", "rule", "verdict")
         if alike(finding) not in map(alike, before):
-            return True
+            return None
         after = _Rereader(self._log, [*kept, trial], self._options, excerpt).findings
         return _weight(after, before)[:2] < _weight(before, before)[:2]
 
