@@ -20,6 +20,7 @@ from enforcement.rulesets.drive_on_pyongyang.cities import Cities
 from enforcement.rulesets.drive_on_pyongyang.events import Events
 from enforcement.rulesets.drive_on_pyongyang.markers import MarkerMove
 from enforcement.rulesets.drive_on_pyongyang.nuclear import Nuclear
+from enforcement.rulesets.drive_on_pyongyang.special_forces import SpecialForces
 from enforcement.rulesets.drive_on_pyongyang.support import (
     MOST_SUPPORTERS,
     RANGE,
@@ -143,6 +144,14 @@ class Battles(Combat):
         hex, exposed = self.state.hex_of(unit), unit.side == NORTH and self.state.phase.side == COALITION
         flying = filter(is_airmobile, self.state.units(COALITION) if exposed else ())
         return super()._in_contact(unit) or any(hex and in_range(self.referee, it, hex) for it in flying)
+
+    def _gives_ground(self, event: Move) -> bool:
+        """Or leaves the hex of an airstrike that was rolled elsewhere."""
+        if (waiting := self.referee[SpecialForces].waiting) and self.state.phase.side == COALITION:
+            unit = self.game.counters[event.units[0]]
+            if unit.side == NORTH and unit.kind == "unit" and self.state.hex_of(unit) in waiting.values():
+                return True
+        return super()._gives_ground(event)
 
     def _is_march(self, event: Move, unit: Counter) -> bool:
         """A northern unit that has attacked moves no more as the turn ends, so it is advancing late."""

@@ -55,6 +55,8 @@ class Sites(Procedure):
         """Hexes that the Coalition began in, has struck, or may have entered after a battle."""
         self.visited: HexSet = 0
         """Hexes where a Coalition unit has stopped."""
+        self.hunted: HexSet = 0
+        """Hexes of special forces missions that the log has no roll for."""
         self.drags: dict[Counter, Event] = {}
         self.stations: dict[Counter, Hex] = {}
         """Where each site was set up. One that has strayed may be put back."""
@@ -117,6 +119,8 @@ class Sites(Procedure):
                 doubt = UNFINISHED if not ended else "that may have been before the log" if unseen else ""
                 if places[1:] and self.referee.units_in(self.drags.get(marker, Event())):
                     doubt = SWEPT_ALONG
+                elif not places[1:] and within(self.hunted, home):
+                    doubt = "a special forces mission there may have been rolled elsewhere"
                 yield SiteChange(event=event, units=(marker,), places=places, side=event.actor, doubt=doubt)
 
 

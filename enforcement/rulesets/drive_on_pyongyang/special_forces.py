@@ -132,10 +132,12 @@ class SpecialForces(Procedure):
             self.waiting.pop(marker, None)
             if hex := self.state.hex_of(marker):
                 self.waiting[marker] = hex
+                self.referee[Sites].hunted |= (marker.side == COALITION) << hex
 
     def _complete(self, mission: Mission) -> None:
         bit, self.chosen = 1 << self.waiting[mission.units[0]], None
         self.struck |= bit
+        self.referee[Sites].hunted &= ~bit
         for marker in mission.units:
             del self.waiting[marker]
         if mission.side == NORTH:
