@@ -23,7 +23,10 @@ def _draft_of(path: Path) -> Iterator[Path]:
         draft.replace(path)
     except OSError as error:
         if error.filename in (None, str(draft)):
-            raise OSError(error.errno, error.strerror or str(error), str(path)) from error
+            cause = error.strerror or str(error)
+            if isinstance(error, PermissionError) and error.filename2 and path.is_file():
+                cause += "; if it is open in a program such as VASSAL or Excel, close it and try again"
+            raise OSError(error.errno, cause, str(path)) from error
         raise
     finally:
         draft.unlink(missing_ok=True)

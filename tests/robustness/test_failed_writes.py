@@ -133,3 +133,14 @@ def test_a_users_file_is_not_replaced_unasked(run, desk, command, mine):
     result = run(*shlex.split(command))
     assert result.exit_code == 2 and Path(mine).name in result.stderr
     assert kept(desk) == before
+
+
+@pytest.mark.skipif(os.name != "nt", reason="only Windows protects a file that is open")
+def test_a_report_that_is_open_elsewhere_is_kept_and_the_user_is_told_to_close_it(run, desk):
+    words = shlex.split("audit logs --game game --output out.csv")
+    run(*words)
+    before = files(desk)
+    with Path("out.csv").open("rb"):
+        result = run(*words)
+    assert result.exit_code == 2 and "out.csv" in result.stderr and "close it" in result.stderr
+    assert files(desk) == before

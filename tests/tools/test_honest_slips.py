@@ -33,6 +33,7 @@ def test_an_honest_slip_is_not_illegal(name, slip):
             "dragon-hermit-kingdom", 206, "early-click", 2, id="a click between a raid and its roll"
         ),
         pytest.param("next-war-korea", 13, "early-click", 0, id="one click too many in a long run"),
+        pytest.param("next-war-korea", 2014, "nudge", 1, id="a click that only seems to help"),
     ],
 )
 def test_a_rare_slip_is_not_illegal(name, seed, slip, number):
