@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from enforcement.events import Declaration, Roll
 from enforcement.mechanics.battle import Attack, Unclear
 from enforcement.rules import Action, Fault, Procedure, Rules
 from enforcement.rulesets.next_war_korea.air import Mission, rating
-from enforcement.rulesets.next_war_korea.support import Supporting, Supports
+from enforcement.rulesets.next_war_korea.support import Supporting, Supports, unless_undeclared
 from enforcement.rulesets.next_war_korea.terms import NON_ALLIED, SEA_BOXES, text
 from enforcement.rulesets.next_war_korea.theatre import Theatre, within
 from enforcement.wording import names
@@ -105,17 +106,27 @@ def supports_its_own_troops(referee: Referee, mission: Mission) -> Fault | None:
             "unverifiable",
             sections,
         )
-    return Fault(f"no troops of the nation of {names(strangers)} are in the battle", sections=sections)
+    message = f"no troops of the nation of {names(strangers)} are in the battle"
+    return unless_undeclared(message, _countrymen(referee, strangers), sections)
+
+
+def _countrymen(referee: Referee, craft: Sequence[Counter]) -> list[Counter]:
+    """One unit of each of their nations that could attack too; none unless every nation has one."""
+    idle = {unit.faction: unit for unit in referee[Supports].could_attack_too(craft[0].side)}
+    nations = dict.fromkeys(it.faction for it in craft)
+    return [idle[it] for it in nations] if nations.keys() <= idle.keys() else []
 
 
 @rules.add("air.close-support", on=Supporting, sections="15.7")
-def hovers_over_its_own_troops(referee: Referee, supporting: Supporting) -> str | None:
+def hovers_over_its_own_troops(referee: Referee, supporting: Supporting) -> Fault | None:
     """Under option 15.7 a helicopter supports only troops of its own nation."""
     unit = supporting.units[0]
     if unit.type != "helicopter" or not referee[Theatre].uses("own-support"):
         return None
     nations = {it.faction for it in referee[Supports].engaged(unit.side)}
-    return "no troops of its nation are in the battle" if nations and unit.faction not in nations else None
+    if not nations or unit.faction in nations:
+        return None
+    return unless_undeclared("no troops of its nation are in the battle", _countrymen(referee, [unit]))
 
 
 @rules.add("air.helicopter", on=Supporting, sections="Strike-Effects", rests_on=("map",))

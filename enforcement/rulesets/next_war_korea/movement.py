@@ -171,16 +171,15 @@ class Marches(Movement):
         march = super().march(event, unit, start, end)
         if self._answers_the_last_log(unit, start, end):
             march.doubt = "it may be a retreat or advance after a battle from before the log"
+        if isinstance(march, March) and not march.route and not march.already_fouled:
+            if self._trace_breaches(march):
+                return self.march(event, unit, start, end)
+            if not within(self.state.enemies(unit.side), end):
+                march.route = self._by_tunnel(march)
+            if not march.route:
+                march.doubt = march.doubt or self._other_way(march)
         if march.doubt and "attack" in self.state.phase.does:
             march.activity = ""  # It is no sign that play has gone on to the next phase.
-        if not isinstance(march, March) or march.route or march.already_fouled:
-            return march
-        if self._trace_breaches(march):
-            return self.march(event, unit, start, end)
-        if not within(self.state.enemies(unit.side), end):
-            march.route = self._by_tunnel(march)
-        if not march.route:
-            march.doubt = march.doubt or self._other_way(march)
         return march
 
     def _answers_the_last_log(self, unit: Counter, start: Place, end: Place) -> bool:

@@ -171,6 +171,15 @@ def commands(referee: Referee, hq: Counter, unit: Counter) -> bool:
     return formation in ("", name)
 
 
+def unless_undeclared(message: str, idle: Sequence[Counter], sections: tuple[str, ...] = ()) -> Fault:
+    """Support for the wrong troops is a foul, unless these attacked too."""
+    if not idle:
+        return Fault(message, sections=sections)
+    return Fault(
+        f"{message}; but {names(idle)}, which was not declared, would explain it", "unverifiable", sections
+    )
+
+
 @rules.add("support.sniper", on=Supporting, sections="3.1.1")
 def still_has_helicopters(referee: Referee, supporting: Supporting) -> str | None:
     """A Sniper brigade gives no helicopter support once it has lost them, or while out of supply."""
@@ -203,10 +212,8 @@ def supports_its_own(referee: Referee, supporting: Supporting) -> Fault | None:
         )
     if any(commands(referee, hq, unit) for unit in engaged):
         return None
-    message = "no unit in the battle is subordinate to it"
-    if idle := [unit for unit in supports.could_attack_too(hq.side) if commands(referee, hq, unit)]:
-        message += f"; but {names(idle[:1])}, which was not declared, would explain it"
-    return Fault(message, "unverifiable" if idle else "illegal", ("8.1",))
+    idle = [unit for unit in supports.could_attack_too(hq.side) if commands(referee, hq, unit)]
+    return unless_undeclared("no unit in the battle is subordinate to it", idle[:1], ("8.1",))
 
 
 @rules.add("support.detection", on=Detection, sections="10.0 16.2.2.2")

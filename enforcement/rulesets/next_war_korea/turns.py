@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
 
-from enforcement.events import ValueChange
+from enforcement.events import Event, Move, ValueChange
 from enforcement.mechanics import sequence
 from enforcement.rules import Action, Fault, Rules
 from enforcement.rulesets.next_war_korea.terms import ALLIED, ENEMY, NON_ALLIED
@@ -79,10 +79,19 @@ class Turns(sequence.Sequence):
         return replace(phase, side=ENEMY.get(leader, "") if "reaction" in phase.id else leader)
 
     def chance_for(self, action: Action) -> int | None:
-        """A click that is read as too early cannot also bring the end of the turn nearer than it shows."""
+        if self._is_put_back(action.event):
+            return None
         moment = super().chance_for(action)
+        # A click that is read as too early cannot also bring the end of the turn nearer than it shows.
         overshoots = moment is not None and self.state.moment < self.clicked_ahead < moment
         return None if overshoots and action.activity == "reinforce" else moment
+
+    def _is_put_back(self, event: Event) -> bool:
+        """Whether the next drag undoes this one, which is then no sign of a later phase."""
+        back = self.referee.following()
+        if not isinstance(event, Move) or not isinstance(back, Move) or back.units != event.units:
+            return False
+        return back.to == self.state.origin_of(self.game.counters[event.units[0]])
 
     def turns_meant(self) -> tuple[int, ...]:
         """Those that a change of initiative could be for. Players may settle the next as this one ends."""
