@@ -30,8 +30,8 @@ from gamecore.model import Counter
 if TYPE_CHECKING:
     from enforcement.referee import Referee
 
-WAVES = {"mobilized": ("mobilization", "mobilization"), "allied": ("more-allies", "allies")}
-"""By tag, the event that brings a unit and the dice that time it."""
+WAVES = {"mobilized": ("mobilization", "mobilization", 4), "allied": ("more-allies", "allies", 3)}
+"""By tag, the event that brings a unit, the dice that time it, and how often they are rolled."""
 UPRISINGS = {COALITION: "uprising", NORTH: "paradise"}
 UNUSED = (OPTIONAL, "coalition-setup", "north-setup")
 RED_GUARD = "nk-rg"
@@ -164,8 +164,14 @@ def is_due(referee: Referee, arrival: Arrival) -> str | Fault | None:
         alike = sum((other.type in heavy) == (unit.type in heavy) for other in earlier)
         if tag == "mobilized" and alike >= (3 if unit.type in heavy else 1):
             return "the event brings three armored or motorized brigades and one other"
-        turns = sorted(events.rolls[WAVES[tag][1]])
-        due = turns[len(earlier)] if len(earlier) < len(turns) else None
+        _, dice, count = WAVES[tag]
+        turns = sorted(events.rolls[dice])
+        in_time = sum(turn <= state.turn for turn in turns)
+        if in_time > len(earlier):
+            return None
+        # A roll that was made elsewhere may be this unit's.
+        is_late = in_time + max(0, count - len(turns)) <= len(earlier)
+        due = turns[in_time] if is_late and in_time < len(turns) else None
     if due is None:
         return Fault("the log has no roll for its turn of arrival", "unverifiable")
     return f"it is not due until turn {due}" if due > state.turn else None

@@ -207,11 +207,12 @@ def fields_the_allies(referee: Referee, muster: Muster) -> str | Fault | None:
     if not events.active("nato-fizzles"):
         return _mismatch([unit for unit in muster.absent if unit.id not in NATO_DIVISIONS], muster.extra)
     rolls, fielded = events.rolls["nato"], len(muster.present)
-    if len(rolls) < fielded:
-        return Fault(
-            f"NATO fizzles, and the log has {plural(len(rolls), 'roll')} for {fielded} units", "unverifiable"
-        )
     willing = sum(roll <= 3 for roll in rolls)
+    liable = fielded + sum(it.id not in NATO_DIVISIONS or it in referee[Setup].placed for it in muster.absent)
+    if len(rolls) < fielded or willing < fielded <= willing + liable - len(rolls):
+        return Fault(
+            f"NATO fizzles, and the log has {plural(len(rolls), 'roll')} for {liable} units", "unverifiable"
+        )
     return (
         f"NATO fizzles: {plural(fielded, 'unit')} set up, but the rolls allow {willing}"
         if fielded > willing

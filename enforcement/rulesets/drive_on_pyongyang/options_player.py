@@ -113,8 +113,8 @@ class OptionsPlayer(Player):
             unit for unit in spare if unit.type == "guerrilla" and active(UPRISINGS[unit.side])
         ):
             self.deploy([guerrillas])
-        for event, dice in WAVES.values():
-            for _ in range(4 if dice == "mobilization" else 3) if active(event) else ():
+        for event, dice, count in WAVES.values():
+            for _ in range(count) if active(event) else ():
                 self.throw(dice)
 
     def do_strike(self, side: str) -> None:

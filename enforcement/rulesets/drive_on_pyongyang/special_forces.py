@@ -50,7 +50,6 @@ class SpecialForces(Procedure):
         super().__init__(referee)
         self.waiting: dict[Counter, Hex] = {}
         """Markers whose mission has not been rolled, in the order of placement."""
-        self.chosen: tuple[Counter, str] | None = None
         self.spent = 0
         """North Korean markers."""
         self.away: list[int] = []
@@ -61,6 +60,7 @@ class SpecialForces(Procedure):
 
     def begin_phase(self) -> None:
         self.struck: HexSet = 0
+        self.chosen: tuple[Counter, str] | None = None
 
     def targets(self, kind: str) -> HexSet:
         theatre = theatre_of(self.game)
