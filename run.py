@@ -26,7 +26,14 @@ def install(extras: str) -> None:
     pip = [str(PYTHON), "-m", "pip", "install", "--quiet", "--disable-pip-version-check"]
     if subprocess.call([*pip, "--editable", f".{extras}"], cwd=ROOT):
         sys.exit("The installation failed; pip's message is above.")
+    link_relatively(ENVIRONMENT)
     stamp.write_bytes(wanted)
+
+
+def link_relatively(environment: Path) -> None:
+    """Python 3.11 on Windows misreads pip's link to the source if its path is not ASCII, and cannot start."""
+    for link in environment.rglob("_*hexreferee.pth"):
+        link.write_text(os.path.relpath(environment.parent, link.parent) + "\n", "ascii")
 
 
 def main(words: list[str]) -> int:

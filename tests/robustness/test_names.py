@@ -2,6 +2,7 @@
 
 import json
 import os
+import runpy
 import subprocess
 import sys
 from pathlib import Path
@@ -55,3 +56,11 @@ def test_a_record_in_a_folder_is_found_however_it_names_its_game(desk, line, end
     Path("post/letter.txt").write_text("Game over.\nGame of the year\n")
     result = hexreferee.audit("post", game="game")
     assert (result.count("illegal"), result.incomplete) == (2, "")
+
+
+def test_the_installed_link_to_the_source_holds_nothing_of_the_folders_name(tmp_path):
+    clone = tmp_path / "김민준"
+    (packages := clone / ".venv" / "Lib" / "site-packages").mkdir(parents=True)
+    (link := packages / "_editable_impl_hexreferee.pth").write_text(f"{clone}\n", "utf-8")
+    runpy.run_path(Path(__file__).parents[2] / "run.py")["link_relatively"](clone / ".venv")
+    assert (packages / link.read_text("ascii").strip()).resolve() == clone.resolve()
