@@ -189,12 +189,21 @@ class Activations(Step):
     def is_mustering(self) -> bool:
         return not (self.current and self.current.stage > Stage.RESERVE)
 
+    def cures_next(self, hq: Counter) -> bool:
+        """Whether the next event takes a marker off a friend, as only an active HQ can."""
+        following = self.referee.following()
+        if not isinstance(following, StatusChange) or following.on:
+            return False
+        return following.status in SHAKEN + SHORTAGES and self.game.counters[following.unit].side == hq.side
+
     def _is_ahead_of_the_tracker(self, hq: Counter) -> bool:
         """Whether an HQ made Spent in another phase begins an activation, and not a strategic move."""
         following = self.referee.following()
         if isinstance(following, PhaseChange):
             phase = self.game.moments[following.moment].phase
             return ACTIVATE in phase.does and phase.side == hq.side
+        if self.cures_next(hq):
+            return True
         moves = (event for event in self.referee.upcoming() if isinstance(event, Move))
         return any(self.coming_flips()) and hq.id not in getattr(next(moves, None), "units", ())
 
@@ -239,6 +248,13 @@ class Activations(Step):
             self.referee.withdraw(unit, Enlistment)
         else:
             self._admit(action, force, unit)
+
+    def release(self, unit: Counter, force: Force) -> None:
+        """Lets go of a unit that no HQ activated, and that was dragged back without being made Spent."""
+        flips = [due for due in self.ledger.dues if due.rule == SPEND and due.options[0].counter is unit]
+        if flips and not force.hq and unit not in force.attackers:
+            self.ledger.cancel(flips[0])
+            force.members.pop(unit, None)
 
     def _admit_forerunners(self, activation: Activation) -> None:
         """Units made Spent just before their HQ, as when one keystroke turns a whole selection."""

@@ -182,6 +182,8 @@ class Attacks(Step):
             ):
                 hand = Hand(None)
             actions.append(Draw(event=event, units=(counter,), side=side, hand=hand))
+        if self.referee.is_dragged_on(counter):
+            return actions  # It was dropped on the way.
         if hand and target and (actions or counter in hand.chits) and not (hand.battle and hand.battle.begun):
             attacker, doubt = self._attacker(hand, counter, target)
             placing = Placing(

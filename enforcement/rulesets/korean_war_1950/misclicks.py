@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 
 from enforcement.events import Event, Move, StatusChange
 from enforcement.rules import Action, Procedure
-from enforcement.rulesets.korean_war_1950.activation import Activation, Rest
+from enforcement.rulesets.korean_war_1950.activation import Activation, Activations, Rest
 from enforcement.rulesets.korean_war_1950.cups import SUCCESSORS
 from enforcement.rulesets.korean_war_1950.ledger import MOST_LATE_EVENTS
 from enforcement.rulesets.korean_war_1950.reading import Reader
@@ -68,7 +68,13 @@ class Misclicks(Procedure):
         actions = self.referee[Reader].read(event) or ()
         if any(isinstance(it, Rest) for it in actions):
             return None
-        is_idle = again is next(self.referee.upcoming()) and any(isinstance(it, Activation) for it in actions)
+        activations, hqs = (
+            self.referee[Activations],
+            [it.units[0] for it in actions if isinstance(it, Activation)],
+        )
+        if hqs and not activations.is_open and activations.cures_next(hqs[0]):
+            return None  # It is out of its phase only until the tracker is seen to be behind.
+        is_idle = hqs and again is next(self.referee.upcoming())
         return misclick if is_idle or self._is_foul(event) else None
 
     def apply(self, action: Misclick) -> None:

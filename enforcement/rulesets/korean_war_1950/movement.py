@@ -231,6 +231,8 @@ class Movement(Step):
         trail = force.trails.setdefault(unit, [Stop(start, 0)])
         if march.stop in trail:
             del trail[trail.index(march.stop) + 1 :]
+            if not force.has_moved(unit):
+                self.referee[Activations].release(unit, force)
             if (force, unit) in self.strayed:
                 self.strayed.remove((force, unit))
                 self.referee.withdraw(unit, March)
