@@ -29,6 +29,7 @@ LIMITS = {
     "A log or save": "gamecore.vassal.container:MAX_UNPACKED_BYTES",
     "One step, or one group of commands in its snapshot": "gamecore.vassal.logfile:MAX_GROUP_CHARACTERS",
     "Commands inside one another": "gamecore.vassal.logfile:MAX_NESTING",
+    "Levels of groups and references in an SVG": "exporter.art.svg:MOST_NESTING",
     "Logs in one game": "enforcement.chains.dossier:MOST_LOGS",
     "A ZIP file of logs": "enforcement.chains.entries:MAX_ARCHIVE_BYTES",
     "Files in it": "enforcement.chains.entries:MOST_FILES",
