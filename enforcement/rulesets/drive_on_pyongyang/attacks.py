@@ -31,6 +31,7 @@ from enforcement.rulesets.drive_on_pyongyang.support import (
 from enforcement.rulesets.drive_on_pyongyang.terms import (
     COALITION,
     FACES,
+    LONGEST_PURSUIT,
     NORTH,
     PLA,
     is_airmobile,
@@ -158,7 +159,18 @@ class Battles(Combat):
         last = self.history[-1]
         ending = unit.side == NORTH and self.state.phase.id in ("echelon", "closing")
         advancing = ending and last.closed and unit in last.attackers
-        return not (advancing or self._steps_back(last, event, unit)) and super()._is_march(event, unit)
+        if advancing or self._steps_back(last, event, unit) or self._runs_ahead(last, event, unit):
+            return False
+        return super()._is_march(event, unit)
+
+    def _runs_ahead(self, last: Battle, event: Move, unit: Counter) -> bool:
+        """Whether an attacker pursues defenders whose retreat is dragged just afterwards."""
+        if last.closed or unit not in last.attackers or not isinstance(end := event.to, int):
+            return False
+        later = map(self.referee.units_in, self.referee.rest_of_phase())
+        others = next((units for units in later if not units or units[0] not in last.attackers), [])
+        retreating = any(it in last.defenders and it not in last.ends for it in others)
+        return retreating and self.game.grid.distance(int(last.action.places[0]), end) < LONGEST_PURSUIT
 
     def _steps_back(self, last: Battle, event: Move, unit: Counter) -> bool:
         """Whether an attacker may be retreating because of a unit, or a table, that was not declared."""

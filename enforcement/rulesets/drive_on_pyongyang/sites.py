@@ -79,9 +79,18 @@ class Sites(Procedure):
         if action.side == COALITION and isinstance(event.to, int) and not isinstance(action, MarkerMove):
             self.visited |= 1 << event.to
             if isinstance(action, March):
-                self.marches.append(action)
+                self.marches += [action, *self._without_a_slip(action)]
             elif isinstance(start := action.places[0], int):
                 self.overrun |= hex_set([*self.game.grid.between(start, event.to), event.to])
+
+    def _without_a_slip(self, march: March) -> Iterable[March]:
+        """The move as it was meant, if its last drag only put right a drop beside the hex."""
+        if len(march.legs) > 1 and not march.resumed:
+            *earlier, missed, mended = march.legs
+            start, end = mended.start, mended.end
+            if isinstance(start, int) and isinstance(end, int) and self.game.grid.touch(start, end):
+                legs = (*earlier, missed._replace(end=end))
+                yield replace(march, legs=legs, places=(*march.places[:-2], end))
 
     def may_be_destroyed(self, hex: Hex) -> bool:
         return within(self.overrun, hex) or any(self._enters(march, hex) for march in reversed(self.marches))
