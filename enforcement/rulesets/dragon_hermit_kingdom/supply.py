@@ -101,10 +101,17 @@ class Lines(Part, Supply):
             return nets[sources, barred] >> (state.hex_of(unit) or 0) & 1
 
         return {
-            unit: Supplied.PERHAPS if reaches(unit, perhaps) else Supplied.NO
+            unit: Supplied.PERHAPS if reaches(unit, perhaps) or self._may_have_dropped(unit) else Supplied.NO
             for unit in state.units(side)
             if not reaches(unit, surely) and unit not in self.referee[AirAssaults].dropped
         }
+
+    def _may_have_dropped(self, unit: Counter) -> bool:
+        """Whether its air assault in this turn may have come before the log."""
+        start = self.state.start
+        if not start.has_past or "airborne" not in unit.words:
+            return False
+        return (self.game.moment(self.state.turn, f"{unit.side}-move") or 0) < start.moment + start.mid_phase
 
     def begin_phase(self) -> None:
         self.airlifts: dict[Counter, Airlift] = {}
