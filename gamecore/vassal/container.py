@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 
 MAX_UNPACKED_BYTES = 512 * 2**20
 MAX_METADATA_BYTES = 2**20
-_CHUNK_BYTES = 2**18
+_CHUNK_BYTES = 2**16
 _WRITING_KEY = 0x5A
 _EFFORT = 3
 """The best of zlib's fast levels."""
