@@ -28,6 +28,7 @@ from enforcement.rulesets.korean_war_1950.combat import Combat
 from enforcement.rulesets.korean_war_1950.field import Step
 from enforcement.rulesets.korean_war_1950.ledger import LOSSES, PLACE, Change, duty
 from enforcement.rulesets.korean_war_1950.reading import COMMUNIST, FOE, MISSIONS, UN, Reader, Reading
+from enforcement.rulesets.korean_war_1950.tracks import VP
 from enforcement.rulesets.korean_war_1950.war import DESTROYED
 from gamecore.model import Counter, Place
 
@@ -224,7 +225,12 @@ class AirRolls(Step):
             if quarry.party:
                 quarry.party.aircraft.pop(victim, None)
         if isinstance(sortie.place, int) and self.field.regions["mig-alley"] >> sortie.place & 1:
-            self.war.score(shot, shot.side, 1, "an air victory in MiG Alley")
+            points = self.war.score(shot, shot.side, 1, "an air victory in MiG Alley")
+            # When the track shows them, that is no payment for a battle's losses, nor the refund of one.
+            for battle in self.referee[Combat].open_battles:
+                battle.arrears[VP] += points
+                if battle.loser.side == shot.side:
+                    battle.paid[VP] = battle.paid.get(VP, 0) + points
 
     def review(self, ended: bool) -> Iterable[Action]:
         missions = self.missions

@@ -302,6 +302,8 @@ def attacker_is_able(referee: Referee, action: Placing) -> str | Fault | None:
         return None
     if not force or not origin or not referee[Field].touches(origin[0], int(hex)):
         return "the attacker is not next to that hex" if origin else "no active unit is next to that hex"
+    if action.doubt == NAMELESS and (named := action.hand.attacker) and named is not unit:
+        return Fault(f"Attack was given to {named.name}, which is not next to that hex", "unverifiable")
     if referee[Ledger].has(unit, "routed") or unit in force.rallied:
         return "a unit may not attack while it is Routed or as it recovers"
     if unit in force.attackers:

@@ -9,7 +9,7 @@ from enforcement.rulesets.korean_war_1950.battle import Battle, Result
 from enforcement.rulesets.korean_war_1950.combat import Conclusion
 from enforcement.rulesets.korean_war_1950.losses import Losses
 from enforcement.rulesets.korean_war_1950.pictures import Details, battle_picture, zones
-from enforcement.rulesets.korean_war_1950.reading import EARLIER
+from enforcement.rulesets.korean_war_1950.reading import EARLIER, Reader
 from enforcement.rulesets.korean_war_1950.retreats import LONGEST_RETREAT, Loss, Misreading, Retreat, Retreats
 from enforcement.rulesets.korean_war_1950.tracks import VP
 
@@ -73,8 +73,10 @@ def pays_within_the_limits(referee: Referee, action: Conclusion) -> Fault | None
             limit = "at most 2 VP absorb losses" if track == VP else "at most one replacement absorbs losses"
             message = losses.payment_bar(battle, track) or limit
             fault = Fault(message, details=_picture(referee, battle))
-            excused = fault._replace(message=f"{message}; but {EARLIER}", verdict="unverifiable")
-            return excused if referee.state.mid_phase else fault
+            doubt = EARLIER if referee.state.mid_phase else referee[Reader].lapse
+            return (
+                fault._replace(message=f"{message}; but {doubt}", verdict="unverifiable") if doubt else fault
+            )
     return None
 
 

@@ -119,6 +119,8 @@ class Retreats(Aftermath):
 
     def _gives_way(self, battle: Battle, event: Move, counter: Counter, start: Place, end: Place) -> Reading:
         side = counter.side
+        if self.state.is_grave(start):
+            return None
         if side != battle.loser.side:
             if not self._seems_beaten(battle, counter, start, end):
                 return None
@@ -135,7 +137,7 @@ class Retreats(Aftermath):
         if battle is not self.losses.battle:
             doubt = doubt or self.losses.other_result(battle)
         if self.state.is_grave(end):
-            if not (counter in battle.loser.units or shares) or self.state.is_grave(start):
+            if counter not in battle.loser.units and not shares:
                 return None
             return [Casualty(event=event, units=units, places=places, side=side, battle=battle, doubt=doubt)]
         if isinstance(end, str):

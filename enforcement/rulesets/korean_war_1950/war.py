@@ -111,7 +111,8 @@ class War(Keeper):
         """Negative if the other side has them."""
         return self.tracks.level(VP) * (1 if side == UN else -1)
 
-    def score(self, cause: Action, side: str, points: int, why: str, *rests_on: str) -> None:
+    def score(self, cause: Action, side: str, points: int, why: str, *rests_on: str) -> int:
+        """Returns the points, which MacArthur may have doubled."""
         if self.holds("macarthur") and self.points(FOE[side]) > 0:
             if side == UN:
                 points, why = 2 * points, f"{why}, doubled by MacArthur"
@@ -120,6 +121,7 @@ class War(Keeper):
                     cause, COMMANDER, "the Communists earned a VP while the UN led", "macarthur", DESTROYED
                 )
         self.tracks.enter(cause, VP, points if side == UN else -points, why, "VP", *rests_on)
+        return points
 
     def launch_surprise(self, cause: Action, side: str) -> None:
         if self.state.option("surprise"):
