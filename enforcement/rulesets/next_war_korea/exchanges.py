@@ -47,8 +47,15 @@ class Exchanges(Procedure):
     reads = (Move,)
     watches = (Swap,)
 
-    def begin_phase(self) -> None:
+    def __init__(self, referee: Referee) -> None:
+        super().__init__(referee)
         self.swaps: dict[Counter, Swap] = {}
+
+    def begin_phase(self) -> None:
+        """With the click forgotten, it is the second half of a switch that shows the new phase."""
+        event = self.referee.event
+        arriving = self.referee.units_in(event) if isinstance(event, Move) else ()
+        self.swaps = {unit: it for unit, it in self.swaps.items() if twin(self.game, unit) in arriving}
 
     def read(self, event: Move) -> Sequence[Action] | None:
         swaps = []
