@@ -23,6 +23,7 @@ if TYPE_CHECKING:
 
 UNDECLARED = "a battle was fought that the log does not declare"
 NO_EVENT = "the dice matched, and no random event was rolled"
+UNENDED = "no other HQ was made Spent, so its activation may be going on"
 UNNAMED = "the log does not say which battle this is"
 
 
@@ -144,6 +145,7 @@ class Combat(Step):
             self._close()
             if not action.force.is_reserve:
                 for unfought in self._unfought():
+                    unfought.doubt = unfought.doubt or UNENDED * (not action.force.hq)
                     self.referee.report(unfought)
                 self.declared_battles = []
         elif type(action) is Placing:
