@@ -40,13 +40,14 @@ class Overruns(Part):
         self._caught: set[Counter] = set()
 
     def begin_phase(self) -> None:
-        self._movers: dict[Counter, Event] = {}
+        self._movers: dict[Counter, dict[Place | None, Event]] = {}
+        """The latest event that each unit had in each place."""
 
     def apply(self, action: Action) -> None:
         moving = isinstance(action.event, (Move, StatusChange)) and "setup" not in self.state.phase.does
         for unit in action.units if moving else ():
             if LAND in unit.tags:
-                self._movers[unit] = action.event
+                self._movers.setdefault(unit, {})[self.state.places.get(unit)] = action.event
 
     def is_exposed(self, unit: Counter) -> bool:
         if AIR in unit.tags:
@@ -94,9 +95,8 @@ class Overruns(Part):
                     found.setdefault(hex, []).append(unit)
         for hex, units in found.items():
             captor = entered[hex]
-            yield Spared(
-                event=self._movers[captor], units=(*units,), places=(hex,), side=units[0].side, captor=captor
-            )
+            event = self._movers[captor].get(hex, self.referee.event)
+            yield Spared(event=event, units=(*units,), places=(hex,), side=units[0].side, captor=captor)
 
     def end_phase(self) -> None:
         survivors = (unit for spared in self._survivors() for unit in spared.units)
