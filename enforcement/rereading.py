@@ -12,7 +12,7 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from operator import attrgetter
 
-from enforcement.amendments import REACH, SYMPTOMS, Amendment, Log
+from enforcement.amendments import SYMPTOMS, Amendment, Log
 from enforcement.events import Event, PhaseChange
 from enforcement.excerpts import Excerpt, Excerpts
 from enforcement.findings import Finding
@@ -41,6 +41,7 @@ def reread(referee: Referee, events: Sequence[Event], options: Mapping[str, Sett
             break
         other = _Rereader(log, [*kept, *trials], options)
         if better := _kinder(log, trials, other.findings, findings):
+            better[1:] = [it for it in better[1:] if not screen.puts_off(it)]
             kept += better
             referee = other if better == trials else _Rereader(log, kept, options)
     return referee
@@ -53,6 +54,8 @@ class _Screen:
         self._log, self._excerpts, self._options = log, excerpts, options
         self._unamended: dict[tuple[range, int], list[Finding]] = {}
         self._tried: set[Amendment] = set()
+        self._unproven: dict[Amendment, bool] = {}
+        """Those that no excerpt could judge, and whether each has yet to be put off."""
         self._readings = Counter[int]()
         """By the first step of the phase."""
 
@@ -72,8 +75,8 @@ class _Screen:
                 if self._readings[first] >= MOST_READINGS:
                     continue
                 helps = self._helps(trial, finding, kept)
-                if helps is None and trials and first - clear_from < REACH:
-                    break  # The trial before may put the finding right, and this one would get the credit.
+                if helps is None:
+                    self._unproven.setdefault(trial, True)
                 self._tried.add(trial)
                 self._readings[first] += 1
                 if helps is not False:
@@ -81,6 +84,13 @@ class _Screen:
                     clear_from = max(finding.step, last)
                     break
         return trials
+
+    def puts_off(self, trial: Amendment) -> bool:
+        """An unproven trial may owe its success to one before it, so it is tried once more after that."""
+        if is_doubted := self._unproven.get(trial, False):
+            self._unproven[trial] = False
+            self._tried.remove(trial)
+        return is_doubted
 
     def _helps(self, trial: Amendment, finding: Finding, kept: Sequence[Amendment]) -> bool | None:
         """None if the excerpt does not show the finding, which then rests on earlier play."""

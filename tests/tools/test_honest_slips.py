@@ -34,6 +34,7 @@ def test_an_honest_slip_is_not_illegal(name, slip):
         ),
         pytest.param("next-war-korea", 13, "early-click", 0, id="one click too many in a long run"),
         pytest.param("next-war-korea", 2014, "nudge", 1, id="a click that only seems to help"),
+        pytest.param("next-war-korea", 2609, "early-click", 3, id="another, several phases on"),
     ],
 )
 def test_a_rare_slip_is_not_illegal(name, seed, slip, number):
