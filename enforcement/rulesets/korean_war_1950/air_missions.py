@@ -167,7 +167,7 @@ class Missions(Step):
     def _may_be_flying(self, side: str) -> bool:
         """Whether a side has both the aircraft and the occasion for a mission that can be intercepted."""
         battle, exposed = self.referee[Combat].next_battle()[0], self.referee[Lines].exposed
-        if battle and not battle.party(side).roll and self.air.inside(side, SUPPORT):
+        if battle and (battle.doubt or not battle.party(side).roll) and self.air.inside(side, SUPPORT):
             return True
         return any(it.action.side != side for it in exposed) and bool(self.air.inside(side, INTERDICTION))
 
@@ -185,14 +185,17 @@ class Missions(Step):
                 flight.doubt = "the log does not say which unit is interdicted"
             elif not aimed and self._may_stop_another(exposure):
                 flight.doubt = UNCALLED
+                if not isinstance(action, Backing):
+                    flight.sortie.exposure = None  # It came before the battle.
 
     def _may_stop_another(self, exposure: Exposure) -> bool:
         """Whether the latest action is an unlikely target, while its side has support yet to call for."""
         battle, action = self.referee[Combat].battle, exposure.action
         if not battle or battle.has_dice:
             return False
-        is_open = isinstance(action, Backing) and action.battle is battle
-        if is_open and not any(it.exposure is exposure for it in self.flown):
+        if not isinstance(action, Backing):
+            return True
+        if action.battle is battle and not any(it.exposure is exposure for it in self.flown):
             return False
         return bool(self.referee[Support].unclaimed(battle, battle.party(action.side)))
 

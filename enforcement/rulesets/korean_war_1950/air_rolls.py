@@ -5,19 +5,20 @@ from __future__ import annotations
 from collections.abc import Iterable
 from functools import cached_property
 from itertools import takewhile
-from typing import TYPE_CHECKING
 
-from enforcement.events import Declaration, Move, Roll, StatusChange, ValueChange
+from enforcement.events import Declaration, Event, Move, Roll, StatusChange, StepChange, ValueChange
 from enforcement.mechanics.dice import SurplusRoll
 from enforcement.rules import Action, Rules
 from enforcement.rulesets.korean_war_1950.air_forces import (
     AVAILABLE,
+    COVER,
     DAMAGED,
     INTERDICTION,
     STRATEGIC,
 )
 from enforcement.rulesets.korean_war_1950.air_missions import (
     ACTIVITIES,
+    INTERCEPTION,
     REPAIR,
     UNFLOWN,
     Flight,
@@ -31,9 +32,6 @@ from enforcement.rulesets.korean_war_1950.reading import COMMUNIST, FOE, MISSION
 from enforcement.rulesets.korean_war_1950.tracks import VP
 from enforcement.rulesets.korean_war_1950.war import DESTROYED
 from gamecore.model import Counter, Place
-
-if TYPE_CHECKING:
-    pass
 
 MISHAP = 6
 CHINA_BOMBED = "china-bombed"
@@ -75,6 +73,10 @@ class Unrolled(Action):
     for_station: bool
 
 
+def _is_of_the_same_missions(event: Event) -> bool:
+    return event.dice in ("d6", "station") if isinstance(event, Roll) else not isinstance(event, Declaration)
+
+
 class AirRolls(Step):
     handles = frozenset({"notice"})
     watches = (Shot, StationCheck, SurplusRoll)
@@ -110,9 +112,32 @@ class AirRolls(Step):
                 flight=flight,
                 roll=event.values[0],
                 fouled=flight.fouled,
-                doubt=flight.doubt or SEVERAL * (len(rivals) > 1),
+                doubt=self._lack(event) or flight.doubt or SEVERAL * (len(rivals) > 1),
             )
         ]
+
+    def _lack(self, roll: Roll) -> str:
+        """Says so if the dice and results from this one on show a mission or a die that the log lacks."""
+        missions = self.missions
+        run = [roll, *takewhile(_is_of_the_same_missions, self.referee.rest_of_phase())]
+        rolls = [it for it in run if isinstance(it, Roll)]
+        checks = sum(it.dice == "station" for it in rolls)
+        if missions.checks and checks > len(missions.checks):
+            return UNFLOWN
+        if any(it.sortie.quarry for it in missions.shots):
+            return UNROLLED * (len(rolls) - checks < len(missions.shots) and checks == len(missions.checks))
+        reduced = {it.unit for it in run if isinstance(it, StepChange) and it.losses}
+        moved = {id: it.to for it in run if isinstance(it, Move) for id in it.units}
+        for sortie in (it.sortie for it in missions.checks if it.sortie.kind != INTERCEPTION):
+            id, side = sortie.aircraft.id, sortie.aircraft.side
+            is_down = moved.get(id) == f"{side}-{DAMAGED}" and all(it.values[0] != MISHAP for it in rolls)
+            if (
+                (id in reduced or is_down)
+                and not sortie.interceptors
+                and missions.air.inside(FOE[side], COVER)
+            ):
+                return UNFLOWN
+        return ""
 
     def _is_check(self) -> bool:
         """Whether a plain D6 is the on-station roll: no other follows, and no battle is waiting for it."""
@@ -133,7 +158,7 @@ class AirRolls(Step):
         if roll.dice == "station" and any(air.inside(side, *MISSIONS) for side in FOE):
             reader.lose_thread(UNFLOWN)
         elif any(activity in self.state.phase.does for activity in ACTIVITIES.values()):
-            reader.lapse = UNFLOWN
+            reader.lapse, self.missions.aimed = UNFLOWN, None
 
     def _give_up_waiting(self) -> None:
         """Missions that come to their on-station rolls with no die of their own were rolled for elsewhere."""
@@ -149,6 +174,8 @@ class AirRolls(Step):
         if isinstance(action, SurplusRoll):
             self._note_surplus(action)
             return
+        if action.doubt in (UNFLOWN, UNROLLED):
+            self.referee[Reader].lose_thread(action.doubt)
         if isinstance(action, StationCheck) and self.missions.shots:
             self._give_up_waiting()
         queue = self.missions.shots if isinstance(action, Shot) else self.missions.checks
@@ -204,6 +231,10 @@ class AirRolls(Step):
             # An airfield that is marked next was the target, though it was never aimed at.
             results = takewhile(lambda it: not isinstance(it, Roll), self.referee.rest_of_phase())
             optional = any(isinstance(it, StatusChange) and it.status == "damaged" for it in results)
+            # A second hit on an airfield may leave no sign.
+            optional |= any(
+                it.side == foe and self.ledger.has(it, "damaged") for it in self.missions.air.airfields
+            )
             self.tracks.enter(shot, f"{foe}-infrastructure", damage, why, "M8", optional=optional)
             return
         self.ledger.require(

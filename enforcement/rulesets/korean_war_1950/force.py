@@ -3,16 +3,12 @@
 from __future__ import annotations
 
 from enum import IntEnum
-from typing import TYPE_CHECKING
 
 from msgspec import Struct, field
 
 from enforcement.mechanics.paths import Barriers
 from gamecore.hexgrid import Hex
 from gamecore.model import Counter, Place
-
-if TYPE_CHECKING:
-    pass
 
 
 class Stage(IntEnum):

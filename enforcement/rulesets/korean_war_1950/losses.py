@@ -115,7 +115,10 @@ class Losses(Step):
             min(n, max(0, self.voluntary(battle, it))) for it, n in self.counted_payments(battle).items()
         )
         counts = range(self.on_the_ground(battle) + freely, self.absorbed(battle) + 1)
-        needed = {abs(it.margin) - count for it in battle.results for count in counts}
+        # A retreat may be longer than it need be.
+        spare = sum(hexes - 1 for hexes in battle.retreats.values())
+        dues = range(counts.start - max(0, spare), counts.stop)
+        needed = {abs(it.margin) - count for it in battle.results for count in dues}
         fitting = (why for why, gains in self._unseen(battle) if not needed.isdisjoint(gains))
         return next(fitting, "") or self._is_capped(battle, counts) or self.is_reversed(battle)
 
@@ -124,7 +127,7 @@ class Losses(Step):
         has, most = self.ledger.has, min(it.losses for it in battle.results)
         relief = sum(
             any(has(unit, status) for unit in battle.idlers(party))
-            and not self.referee[Modifiers].anyone(party, status)
+            and (party.roll in (1, party.faces) or not self.referee[Modifiers].anyone(party, status))
             for party, status in ((battle.loser, "elite"), (battle.winner, "poor"))
         )
         return FORGOTTEN * any(max(LEAST_SPREAD, most - relief) <= count < most for count in counts)

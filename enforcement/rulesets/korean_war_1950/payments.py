@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
 from enforcement.events import Declaration, Roll, ValueChange
 from enforcement.rules import Action
 from enforcement.rulesets.korean_war_1950.battle import Battle
@@ -12,9 +10,6 @@ from enforcement.rulesets.korean_war_1950.communications import Exposure, Lines
 from enforcement.rulesets.korean_war_1950.losses import MOST_VP, Aftermath, way_of
 from enforcement.rulesets.korean_war_1950.reading import COMMUNIST, Reading
 from enforcement.rulesets.korean_war_1950.tracks import VP, Adjustment
-
-if TYPE_CHECKING:
-    pass
 
 
 class Payment(Adjustment):

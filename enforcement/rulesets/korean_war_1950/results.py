@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
 from enforcement.rules import Rules
 from enforcement.rulesets.korean_war_1950.battle import Battle
 from enforcement.rulesets.korean_war_1950.combat import Combat
@@ -16,9 +14,6 @@ from enforcement.rulesets.korean_war_1950.rolls import Happening, Throw
 from enforcement.rulesets.korean_war_1950.support import Support
 from enforcement.rulesets.korean_war_1950.tracks import VP
 from enforcement.rulesets.korean_war_1950.war import DESTROYED
-
-if TYPE_CHECKING:
-    pass
 
 rules = Rules()
 

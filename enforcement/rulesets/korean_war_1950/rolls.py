@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from functools import cached_property
 from itertools import product
-from typing import TYPE_CHECKING, ClassVar
+from typing import ClassVar
 
 from enforcement.dice.contests import Contest, Contests, Die
 from enforcement.events import Declaration, Move, PhaseChange, Roll, ValueChange
@@ -14,7 +14,7 @@ from enforcement.rulesets.korean_war_1950.activation import SHAKEN, SPEND
 from enforcement.rulesets.korean_war_1950.attacks import Attacks
 from enforcement.rulesets.korean_war_1950.battle import FORGOTTEN, Battle, InBattle, Party, printed
 from enforcement.rulesets.korean_war_1950.charts import cell
-from enforcement.rulesets.korean_war_1950.combat import NO_EVENT, Combat
+from enforcement.rulesets.korean_war_1950.combat import NO_EVENT, UNNAMED, Combat
 from enforcement.rulesets.korean_war_1950.cups import Cups
 from enforcement.rulesets.korean_war_1950.field import Step
 from enforcement.rulesets.korean_war_1950.force import Stage
@@ -22,9 +22,6 @@ from enforcement.rulesets.korean_war_1950.ledger import Change, duty
 from enforcement.rulesets.korean_war_1950.modifiers import ROAD_TANKS, Modifiers
 from enforcement.rulesets.korean_war_1950.reading import Reader, Reading, is_troops
 from gamecore.model import Counter
-
-if TYPE_CHECKING:
-    pass
 
 PLAIN_DIE = "a plain die was rolled, and the log does not say whose it is"
 
@@ -151,7 +148,7 @@ class Rolls(Step):
         battle = action.battle
         if isinstance(action, Throw):
             battle.doubt = battle.doubt or action.doubt
-            if action.doubt in (PLAIN_DIE, FORGOTTEN):
+            if action.doubt in (PLAIN_DIE, FORGOTTEN, UNNAMED):
                 self.referee[Reader].lapse = action.doubt
             if not battle.is_meeting and action.doubt != PLAIN_DIE:
                 battle.force.stage = Stage.COMBAT

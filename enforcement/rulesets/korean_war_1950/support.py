@@ -84,8 +84,11 @@ class Support(Step):
             adjacent += [gain + river for gain in adjacent] if is_flanked else []
         groups = [[(ADJACENT, gain) for gain in adjacent]]
         naval = party.side == UN and referee[Navy].guns_reach(battle.hex)
-        for kinds in ("artillery",), ("tanks", ROAD_TANKS), ("naval",) * naval:
-            if set(kinds).isdisjoint(used):
+        calls = [it for it in (("artillery",), ("tanks", ROAD_TANKS), ("naval",) * naval) if it]
+        # An interdiction may have stopped a call that was not declared, and so spared another.
+        unused = (kind for kinds in calls if set(kinds).isdisjoint(used) for kind in kinds)
+        if not party.interdicted or any(modifiers.call(battle, party, kind) for kind in unused):
+            for kinds in (it for it in calls if set(it).isdisjoint(party.calls)):
                 groups.append([(kind, modifiers.call(battle, party, kind)) for kind in kinds])
         totals = {0}
         for group in groups:
