@@ -31,6 +31,7 @@ if TYPE_CHECKING:
 
 AIRBASE, SABOTAGE, BARRACKS, OCCUPY = "raid airbase", "sabotage SAM", "raid barracks", "occupy position"
 NEEDS = {AIRBASE: "Free World airbase or city", SABOTAGE: "Free World SAM", BARRACKS: "enemy land unit"}
+ANY_GAIN = ((-1, 0), (1, 1))
 
 rules = Rules()
 
@@ -41,6 +42,8 @@ class Mission:
     latest: Event
     kind: str = ""
     minor: bool = False
+    well_placed: bool = False
+    """It was so at an earlier roll, which may have been its own and have removed it or its target."""
 
 
 class Preparation(Action):
@@ -102,7 +105,9 @@ class Commandos(Part):
             ] or None
         if event.dice != "mission" or not self.missions:
             return None
-        unit, mission = next(iter(self.missions.items()))
+        # The latest to set out, since an earlier one may have been rolled for elsewhere.
+        latest = [*self.missions.items()][::-1]
+        unit, mission = next((it for it in latest if self._destination(*it) != it[1].base), latest[0])
         return [
             Raid(
                 event=event,
@@ -159,6 +164,11 @@ class Commandos(Part):
         bases = self.chart.around(1 << hex) & ~(1 << hex) & (self.chart.cities | self.chart.airbases)
         return bool(self.referee[Territory].held(FREE_WORLD, bases))
 
+    def misplacement(self, kind: str, hex: Place) -> str | None:
+        if not isinstance(hex, int) or not (self.chart.land & ~self.state.enemies(COMMUNIST)) >> hex & 1:
+            return "it must be put in a land hex with no enemy land unit"
+        return None if self.has_target(kind, hex) else f"no {NEEDS[kind]} is next to it"
+
     def modifiers(self, mission: Mission, hex: Hex, helicopter: bool) -> dict[str, int]:
         guards = self.within(self.chart.around(1 << hex), FREE_WORLD, SPECIAL_FORCES)
         return {
@@ -176,6 +186,8 @@ class Commandos(Part):
         self._awaited[unit] = ends[unit]
         placed = {it: (self.missions[it], end if isinstance(end, int) else 0) for it, end in ends.items()}
         group = placed | self.group
+        for it, end in ends.items():
+            self.missions[it].well_placed |= not self.misplacement(self.missions[it].kind, end)
         flown = len(self.referee[Helicopters].spent) > self._helicopters
         ways: list[Way] = []
         gains, results = [], []
@@ -190,8 +202,7 @@ class Commandos(Part):
                 sums = "".join(f", {value:+} for {cause}" for cause, value in modifiers.items() if value)
                 results.append((f"the mission roll was {roll}{sums}: {cell}", cell))
         named = all(mission.kind for mission, _ in group.values())
-        for side, points in zip(FOE, zip(*gains if named else [(-1, 0), (1, 1)], strict=True), strict=True):
-            self.points[side] = [self.points[side][0] + min(points), self.points[side][1] + max(points)]
+        self._score(gains if named else ANY_GAIN)
         if len(group) == 1 and named and results[0][1] == "lost for good":
             self.lost.add(unit)
         victims = [it for _, hex in group.values() for kind in NEEDS for it in self.victims(kind, hex)]
@@ -202,6 +213,11 @@ class Commandos(Part):
         self.group = group if self.missions else {}
         self._helicopters = self._helicopters if self.missions else len(self.referee[Helicopters].spent)
 
+    def _score(self, gains: Sequence[tuple[int, int]]) -> None:
+        """`gains` has both sides' points for each result that a mission may have had."""
+        for side, points in zip(FOE, zip(*gains, strict=True), strict=True):
+            self.points[side] = [self.points[side][0] + min(points), self.points[side][1] + max(points)]
+
     def _ways(self, unit: Counter, mission: Mission, hex: Hex, cell: str) -> list[Way]:
         if cell == "success":
             return [{victim: 1} for victim in self.victims(mission.kind, hex)] or [{}]
@@ -211,6 +227,10 @@ class Commandos(Part):
         for unit, mission in self.missions.items() if ended else ():
             if mission.minor or self.state.places.get(unit) != mission.base:
                 yield Unrolled(event=mission.latest, units=(unit,), side=unit.side)
+
+    def end_phase(self) -> None:
+        for _ in self.review(True) if self.missions else ():
+            self._score(ANY_GAIN)
 
 
 @rules.add("commando.unit", on=Raid, sections="17.0 17.2", rests_on=("map",))
@@ -233,11 +253,8 @@ def sets_out_once(referee: Referee, raid: Raid) -> str | Fault | None:
 @rules.add("commando.place", on=Raid, sections="17.5", rests_on=("map",))
 def is_placed_by_its_target(referee: Referee, raid: Raid) -> str | None:
     """The unit is put in a land hex free of the enemy, next to what it raids."""
-    commandos, kind, hex = referee[Commandos], raid.mission.kind, raid.places[-1]
-    chart = commandos.chart
-    if not isinstance(hex, int) or not (chart.land & ~referee.state.enemies(raid.side)) >> hex & 1:
-        return "it must be put in a land hex with no enemy land unit"
-    return None if commandos.has_target(kind, hex) else f"no {NEEDS[kind]} is next to it"
+    mission = raid.mission
+    return None if mission.well_placed else referee[Commandos].misplacement(mission.kind, raid.places[-1])
 
 
 @rules.add("commando.result", on=RaidLosses, sections="17.5 17.1 17.2 17.3 17.4", rests_on=("counters",))
