@@ -83,9 +83,7 @@ class Events(Procedure):
         state = self.state
         if not self.active(handicap) or handicap in self.lifted:
             return False
-        each_turn = handicap == "emp" or any(it == handicap and turn > 2 for it, turn in self.tried)
-        turns = range(2, state.turn + 1 if each_turn else min(state.turn, 2) + 1)
-        return True if all((handicap, turn) in self.tried for turn in turns) else None
+        return True if all((handicap, turn) in self.tried for turn in range(2, state.turn + 1)) else None
 
     def read(self, event: Roll) -> Sequence[Action] | None:
         dice, turn = event.dice, self.state.turn

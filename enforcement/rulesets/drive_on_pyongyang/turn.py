@@ -10,7 +10,7 @@ from enforcement.mechanics.battle import Attack
 from enforcement.mechanics.combat import Combat
 from enforcement.mechanics.movement import March, Movement
 from enforcement.mechanics.sequence import Sequence as SequenceOfPlay
-from enforcement.rules import Action, Procedure, Rules
+from enforcement.rules import Action, Fault, Procedure, Rules
 from enforcement.rulesets.drive_on_pyongyang.cities import Cities
 from enforcement.rulesets.drive_on_pyongyang.events import Events, Tally
 from enforcement.rulesets.drive_on_pyongyang.reconstitution import Reconstitution
@@ -118,7 +118,7 @@ def pla_goes_first(referee: Referee, action: Action) -> str | None:
 
 
 @rules.add("echelon.eligible", on=Action, sections="13.1 13.2 13.4")
-def is_in_echelon(referee: Referee, action: Action) -> str | None:
+def is_in_echelon(referee: Referee, action: Action) -> str | Fault | None:
     """Until Pyongyang falls, armor that has neither moved nor attacked this turn may move and then
     attack in the echelon phase.
     """
@@ -127,7 +127,7 @@ def is_in_echelon(referee: Referee, action: Action) -> str | None:
     turn, events = referee[Turn], referee[Events]
     if referee[Cities].fallen:
         return "Pyongyang has fallen, so there is no echelon phase"
-    if events.hinders("meltdown"):
+    if meltdown := events.hinders("meltdown"):
         return "the North Korean Meltdown bars the echelon phase"
     types = ("armor", "mechanized") if events.active("doctrine") else ("armor",)
     if others := [unit for unit in action.units if unit.type not in types]:
@@ -135,5 +135,7 @@ def is_in_echelon(referee: Referee, action: Action) -> str | None:
     spent = turn.attacked.union(
         turn.moved, *(battle.attackers for battle in referee[Combat].fought() if isinstance(action, March))
     )
-    used = [unit for unit in action.units if unit in spent]
-    return f"{names(used)} already moved or attacked this turn" if used else None
+    if used := [unit for unit in action.units if unit in spent]:
+        return f"{names(used)} already moved or attacked this turn"
+    unrolled = "the log lacks a Meltdown roll, so the echelon phase may be barred"
+    return Fault(unrolled, "unverifiable", ("16.2",)) if meltdown is None else None
