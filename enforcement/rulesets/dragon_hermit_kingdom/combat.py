@@ -6,6 +6,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import product
 from typing import TYPE_CHECKING, Any
 
+from msgspec.structs import replace
+
 from enforcement.events import Declaration, Move, Roll, StepChange
 from enforcement.mechanics.battle import Attack, Battle, Reading, Shift
 from enforcement.mechanics.combat import Combat
@@ -16,6 +18,7 @@ from enforcement.rules import Action, Fault, Rules
 from enforcement.rulesets.dragon_hermit_kingdom.air_combat import AirCombat
 from enforcement.rulesets.dragon_hermit_kingdom.assault import AirAssaults
 from enforcement.rulesets.dragon_hermit_kingdom.chart import chart_of
+from enforcement.rulesets.dragon_hermit_kingdom.cyberwar import UNCOMMITTED, Cyberwar
 from enforcement.rulesets.dragon_hermit_kingdom.landings import Landings
 from enforcement.rulesets.dragon_hermit_kingdom.stacking import Stacks
 from enforcement.rulesets.dragon_hermit_kingdom.support import Support, SupportedAttack
@@ -90,6 +93,11 @@ class Battles(Combat):
 
     def attack(self, attack: Attack) -> Attack:
         return self.referee[Support].supported(attack, self._helpers)
+
+    def with_support(self, attack: Attack) -> Iterator[tuple[str, Attack]]:
+        assert isinstance(attack, SupportedAttack)
+        if edges := self.referee[Cyberwar].spare_edges(attack.side):
+            yield UNCOMMITTED, replace(attack, edges=edges)
 
 
 class Percentages(Odds):

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
 from functools import cached_property
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from enforcement.events import Declaration, Event, Move, PhaseChange
 from enforcement.rules import Action, Rules
@@ -15,6 +15,8 @@ from gamecore.model import Counter, Place
 if TYPE_CHECKING:
     from enforcement.referee import Referee
 
+UNCOMMITTED = "a second use of China's cyberwar marker"
+
 rules = Rules()
 
 
@@ -24,6 +26,15 @@ class Commitment(Action):
 
 class Discard(Action):
     """A marker goes to the dead pile, or from hex to hex."""
+
+
+class Ahead(NamedTuple):
+    """What the rest of the log does with China's marker."""
+
+    forgotten: dict[int, list[Counter]]
+    """By each turn that ends with its discard though it was never committed."""
+    commitments: set[tuple[int, str]]
+    """The turn and player turn of each."""
 
 
 class Cyberwar(Part):
@@ -74,13 +85,27 @@ class Cyberwar(Part):
             return "it has been used in this player turn" if uses[0][1] == self.state.phase.side else ""
         return "it is spent, and has not been rebuilt" if uses else ""
 
-    def edges(self, side: str) -> list[int]:
+    def edges(self, side: str, *unshown: str) -> list[int]:
         """What cyberwar may add for a side to the roll that is being made, the likeliest first."""
-        unsure = self.unexplained.union(self._discarding())
+        unsure = self.unexplained.union(self._discarding(), unshown)
         ours, theirs = (
             (1,) if it in self.committed else (0, 1) if it in unsure else (0,) for it in (side, FOE[side])
         )
         return list(dict.fromkeys(a - b for a in ours for b in theirs))
+
+    def spare_edges(self, side: str) -> list[int]:
+        """What else it may add, if China's marker is committed only in this turn's other player turn."""
+        turn, now = self.state.turn, self.state.phase.side
+        if now not in FOE or not self.referee.following() or (turn, now) in self._ahead.commitments:
+            return []
+        elsewhere = (turn, FOE[now]) in self._ahead.commitments
+        markers = (it for it in self.roster(COMMUNIST, CYBERWAR) if it.faction == CHINESE)
+        if any(
+            (elsewhere or it in self.uses) and self.state.steps(it) and self._is_unused(it) for it in markers
+        ):
+            shown = self.edges(side)
+            return [it for it in self.edges(side, COMMUNIST) if it not in shown]
+        return []
 
     def _discarding(self) -> Iterable[str]:
         """Sides that discard a marker later in the phase, perhaps for having forgotten to commit it."""
@@ -92,26 +117,26 @@ class Cyberwar(Part):
                     self._discards += [it for it in counters if it.type == CYBERWAR]
                 elif isinstance(event, (Declaration, Move)):
                     shown.update(event.units)
-        markers = (*self._discards, *self._forgotten.get(self.state.turn, ()))
+        markers = (*self._discards, *self._ahead.forgotten.get(self.state.turn, ()))
         return (it.side for it in markers if self.state.steps(it) and self._is_unused(it))
 
     @cached_property
-    def _forgotten(self) -> dict[int, list[Counter]]:
-        """China's marker, by each turn that ends with its discard though it was never committed."""
-        found, moment = dict[int, list[Counter]](), self.state.moment
+    def _ahead(self) -> Ahead:
+        found, moment = Ahead({}, set()), self.state.moment
         markers = {it.id: it for it in self.roster(COMMUNIST, CYBERWAR) if it.faction == CHINESE}
         shown = {it.id for it in (*self.uses, *self.committed.values())}
         for event in self.referee.upcoming():
             if isinstance(event, PhaseChange):
                 moment = event.moment
             elif isinstance(event, (Declaration, Move)) and event.units and (id := event.units[0]) in markers:
+                turn, phase = self.game.moments[moment]
                 if isinstance(event, Declaration) or isinstance(event.to, int):
                     shown.add(id)
+                    found.commitments.add((turn, phase.side))
                 elif self.state.is_grave(event.to) and id in shown:
                     shown.remove(id)
                 elif self.state.is_grave(event.to):
-                    turn, phase = self.game.moments[moment]
-                    found.setdefault(turn - ("administer" in phase.does), []).append(markers[id])
+                    found.forgotten.setdefault(turn - ("administer" in phase.does), []).append(markers[id])
         return found
 
     def spend(self, side: str) -> list[int]:

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 
 from enforcement.events import Event, Move
 from enforcement.rules import Action, Fault
+from enforcement.rulesets.dragon_hermit_kingdom.cyberwar import UNCOMMITTED
 from enforcement.rulesets.dragon_hermit_kingdom.part import Part
 from enforcement.rulesets.dragon_hermit_kingdom.terms import ASM, SHIP
 from enforcement.wording import listed
@@ -40,6 +41,8 @@ class Debt:
     concerns: Sequence[Counter]
     paid: Way = field(default_factory=dict)
     latest: Event | None = None
+    shown: list[Way] | None = None
+    """If some of the ways need an uncommitted use of China's cyberwar marker, the others."""
 
     def accepts(self, unit: Counter) -> bool:
         if self.ways is None:
@@ -95,6 +98,11 @@ class Debts(Part):
     def is_settled(self, debt: Debt) -> bool:
         return debt.ways is None or any(self._follows(debt.paid, way) for way in debt.ways)
 
+    def _needs_cyberwar(self, debt: Debt) -> bool:
+        if not debt.shown or any(self._follows(debt.paid, way) for way in debt.shown):
+            return False
+        return self.is_settled(debt) and not self.is_overdue(debt)
+
     def _follows(self, paid: Way, way: Way) -> bool:
         """A unit that has died of something else owes no more."""
         short = (unit for unit, steps in way.items() if paid.get(unit, 0) < steps)
@@ -132,7 +140,7 @@ class Debts(Part):
                 debt.paid = {it: steps for it, steps in debt.paid.items() if steps}
 
     def _is_paid(self, debt: Debt) -> bool:
-        return debt.ways is None or debt.paid in debt.ways
+        return debt.ways is None or debt.paid in (debt.shown or debt.ways)
 
     def pays(self, due: Debt, event: Event) -> bool:
         owing = not self._is_paid(due) and self.state.is_loss(event)
@@ -146,10 +154,12 @@ class Debts(Part):
             cause = debt.cause
             if debt.ways is None and debt.result:
                 fault = Fault(f"{debt.result}; its losses are accepted as played", "unverifiable")
+            elif debt.ways and self._needs_cyberwar(debt):
+                fault = Fault(f"{debt.result}, so what followed fits only {UNCOMMITTED}", "unverifiable")
             elif debt.ways is None or self.is_settled(debt) or self.is_overdue(debt):
                 continue
             else:
-                wanted = [*dict.fromkeys(self._describe(way) for way in debt.ways)]
+                wanted = [*dict.fromkeys(self._describe(way) for way in debt.shown or debt.ways)]
                 others = ["others"] if len(wanted) > MOST_WAYS_NAMED else []
                 owed = listed([*wanted[:MOST_WAYS_NAMED], *others], "or")
                 taken = f"{self._describe(debt.paid)} was lost" if debt.paid else "nothing was lost"

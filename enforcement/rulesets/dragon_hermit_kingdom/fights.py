@@ -37,6 +37,8 @@ class Fight:
     dice: dict[str, list[int]] = field(default_factory=lambda: {side: [] for side in FOE})
     edges: Sequence[int] = (0,)
     """What cyberwar may add for the Communists."""
+    spare_edges: Sequence[int] = ()
+    """What else, by an uncommitted use of China's marker."""
 
     def wants(self, side: str) -> bool:
         return len(self.dice[side]) < len(self.rollers[side]) + len(self.extras[side])
@@ -117,6 +119,7 @@ class Fighting(Part):
         event = action.event
         if isinstance(action, Engagement) and self.owns(action):
             self.fight = fight = action.fight
+            fight.spare_edges = self.referee[Cyberwar].spare_edges(COMMUNIST)
             fight.edges = self.referee[Cyberwar].spend(COMMUNIST)
             unrolled = "the log does not have a die for each unit in the fight"
             self.fought[fight] = self.referee[Debts].owe(
@@ -126,11 +129,19 @@ class Fighting(Part):
             if action.fight is self.fight:
                 self.fight.dice[event.dice].append(event.values[0])
                 if not (debt := self.fought[self.fight]).cause.fouled:
-                    self.settle(self.fight, debt)
+                    self._settle_either_way(self.fight, debt)
         elif isinstance(action, Commitment) and self.fight and action.fouled:
             self.fight.edges = [*self.fight.edges, *self.referee[Cyberwar].spend(COMMUNIST)]
         elif isinstance(event, (Move, StepChange)) or (isinstance(event, Roll) and event.dice not in FOE):
             self.fight = None
+
+    def _settle_either_way(self, fight: Fight, debt: Debt) -> None:
+        self.settle(fight, debt)
+        if fight.spare_edges:
+            edges, debt.shown = fight.edges, debt.ways
+            fight.edges = [*edges, *fight.spare_edges]
+            self.settle(fight, debt)
+            fight.edges = edges
 
     def at_stake(self, fight: Fight) -> list[Counter]:
         return [unit for side in FOE for unit in (*fight.rollers[side], *fight.extras[side])]

@@ -84,6 +84,15 @@ class Flights(Part):
             return True
         return bool(self.chart.airbases >> place & 1 and self.referee[Territory].held(unit.side, 1 << place))
 
+    def may_be_hostile(self, unit: Counter, base: Place) -> bool:
+        """Whether what passes for a base may be the enemy's, with the aircraft only stranded over it."""
+        if not isinstance(base, int):
+            return False
+        carried = "carrier-based" in unit.tags
+        if self.compatriots(unit, base, SHIP) if carried else self.chart.home[unit.side] >> base & 1:
+            return False
+        return bool(self.referee[Territory].held(FOE[unit.side], 1 << base))
+
     def is_parked(self, unit: Counter) -> bool:
         """Whether an aircraft stands on an airbase, which may just have been captured."""
         hex = self.state.hex_of(unit)
@@ -264,7 +273,7 @@ def goes_back_to_a_base(referee: Referee, touchdown: Touchdown) -> str | Fault |
 
 
 @rules.add("air.transfer", on=Touchdown, sections="5.1 13.0")
-def transfers_unflown(referee: Referee, touchdown: Touchdown) -> str | None:
+def transfers_unflown(referee: Referee, touchdown: Touchdown) -> str | Fault | None:
     """An aircraft changes base after a mission, or in its own Movement Phase if it has not flown."""
     flights, unit, sortie = referee[Flights], touchdown.units[0], touchdown.sortie
     if (
@@ -276,15 +285,21 @@ def transfers_unflown(referee: Referee, touchdown: Touchdown) -> str | None:
         return None
     if not flights.is_base(unit, sortie.base):
         return None
-    if unit in flights.flown:
-        return "it has flown this turn, so it cannot change base"
     phase = referee.state.phase
     unprovoked = (
         phase.side != unit.side
         and "attack" not in phase.does
         and all(it.side == unit.side for it in flights.sorties)
     )
-    return "it changed base in the enemy's phase, with nothing to intercept" if unprovoked else None
+    if unit in flights.flown:
+        fault = "it has flown this turn, so it cannot change base"
+    elif unprovoked:
+        fault = "it changed base in the enemy's phase, with nothing to intercept"
+    else:
+        return None
+    if flights.may_be_hostile(unit, sortie.base):
+        return Fault(f"{fault}; but the airbase that it left may be the enemy's", "unverifiable")
+    return fault
 
 
 @rules.add("air.left-behind", on=LeftBehind, sections="13.0 16.2", verdict="irregular")

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from enforcement.events import Event, Move, Roll
@@ -45,6 +46,10 @@ class Avoided(Action):
     """A meeting of fleets with no dice."""
 
     opponents: tuple[Counter, ...]
+
+
+def _bonus(unit: Counter) -> int:
+    return plus(unit) if unit.type == SHIP else -1
 
 
 class NavalCombat(Fighting):
@@ -91,9 +96,7 @@ class NavalCombat(Fighting):
             for unit, hex in self._beaten.items()
             if hex == fight.hex or self.state.hex_of(unit) != fight.hex
         }
-        outcomes = (
-            fight.outcomes(lambda unit: plus(unit) if unit.type == SHIP else -1) if fight.is_rolled() else {}
-        )
+        outcomes = fight.outcomes(_bonus) if fight.is_rolled() else {}
         self.fleeing = {
             unit: it for unit, it in self.fleeing.items() if it is not debt.cause or unit in self._beaten
         }
@@ -107,7 +110,8 @@ class NavalCombat(Fighting):
                 next(iter(outcomes.values())),
                 [way for it in outcomes for way in losses[it]],
             )
-            if len(outcomes) == 1 and TIE not in outcomes:
+            losers = {*outcomes, *replace(fight, edges=fight.spare_edges).outcomes(_bonus)}
+            if len(losers) == 1 and TIE not in losers:
                 self._beaten |= {
                     unit: fight.hex for unit in fleets[next(iter(outcomes))] if unit.type == SHIP
                 }

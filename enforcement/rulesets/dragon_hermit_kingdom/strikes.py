@@ -167,20 +167,15 @@ class Strikes(Shots):
     def _resolve(self, strike: Strike) -> None:
         assert isinstance(strike.event, Roll)
         debts, shared = self.referee[Debts], self._edges if self._companions else []
+        spare = self.referee[Cyberwar].spare_edges(strike.side)
         self._edges = edges = [*dict.fromkeys([*self.referee[Cyberwar].spend(strike.side), *shared])]
         shots = [
             shot for shot in (*strike.shots, *strike.others) if not shot.unit or self.state.steps(shot.unit)
         ]
-        outcomes = [
-            (shot, *self.outcome(shot, strike.event.values[0], edge)) for shot in shots for edge in edges
-        ]
-        ways: list[Way] = []
+        roll = strike.event.values[0]
+        outcomes = [(shot, *self.outcome(shot, roll, edge)) for shot in shots for edge in (*edges, *spare)]
+        ways = [way for shot, hit, _ in outcomes for way in self._damage(shot, hit)]
         for shot, hit, _ in outcomes:
-            ways += (
-                debts.reduction(shot.unit, from_the_air=AIR in shot.striker.tags)
-                if hit and shot.unit
-                else [{}]
-            )
             if hit and shot.site:
                 certain = all(also_hit and other.site == shot.site for other, also_hit, _ in outcomes)
                 self.hits[shot.site] = self.hits.get(shot.site) or (certain and not strike.fouled)
@@ -191,7 +186,16 @@ class Strikes(Shots):
             for unit in self.within(hexes, FOE[strike.side], word)
         ]
         result = outcomes[0][2] if strike.shots else ""
-        debts.owe(Debt(Damage, strike, result, ways if strike.shots else None, [*near, *strike.opponents]))
+        debt = Debt(Damage, strike, result, ways if strike.shots else None, [*near, *strike.opponents])
+        if spare:
+            hits = ((shot, self.outcome(shot, roll, edge)[0]) for shot in shots for edge in edges)
+            debt.shown = [way for shot, hit in hits for way in self._damage(shot, hit)]
+        debts.owe(debt)
+
+    def _damage(self, shot: Shot, hit: bool) -> list[Way]:
+        if not hit or not shot.unit:
+            return [{}]
+        return self.referee[Debts].reduction(shot.unit, from_the_air=AIR in shot.striker.tags)
 
     def _use(self, strike: Strike) -> None:
         striker, declared = strike.units[0], self.referee[Combat].declared

@@ -11,7 +11,7 @@ from enforcement.mechanics.combat import Combat
 from enforcement.mechanics.movement import Movement
 from enforcement.rules import Action, Fault, Rules
 from enforcement.rulesets.dragon_hermit_kingdom.cyberwar import Cyberwar
-from enforcement.rulesets.dragon_hermit_kingdom.debts import Debt, Debts, Default
+from enforcement.rulesets.dragon_hermit_kingdom.debts import Debt, Debts, Default, Way
 from enforcement.rulesets.dragon_hermit_kingdom.part import Part
 from enforcement.rulesets.dragon_hermit_kingdom.terms import ASM, COMMUNIST, FOE, FREE_WORLD
 from enforcement.rulesets.dragon_hermit_kingdom.territory import by_sea
@@ -132,18 +132,23 @@ class Submarines(Part):
         if not action.places:
             return
         self.attacked.append(int(action.places[-1]))
-        rolls = [
-            action.roll + self.modifier(action.side) + edge
-            for edge in self.referee[Cyberwar].spend(action.side)
-        ]
-        cells = {self.look_up("submarine", roll) for roll in rolls}
-        ways = (debts.elimination(action.units) if "sunk" in cells else []) + [{}] * (cells != {"sunk"})
-        debts.owe(Debt(Sinking, action, f"the submarine roll came to {rolls[0]}", ways, action.units))
+        cyberwar, roll = self.referee[Cyberwar], action.roll + self.modifier(action.side)
+        spare, edges = cyberwar.spare_edges(action.side), cyberwar.spend(action.side)
+        shown, cells = (
+            {self.look_up("submarine", roll + edge) for edge in it} for it in (edges, edges + spare)
+        )
+        result = f"the submarine roll came to {roll + edges[0]}"
+        debt = debts.owe(Debt(Sinking, action, result, self._ways(action, cells), action.units))
+        debt.shown = self._ways(action, shown) if spare else None
         if "back" in cells:
             homes = {unit: marches[unit].places[0] for unit in action.units if unit in marches}
             self._boxes.update(home for home in homes.values() if isinstance(home, str))
             idle = any(homes.get(unit) in (None, self.state.places[unit]) for unit in action.units)
             self.recalls.append(Recall(action, homes, cells == {"back"} and not idle and not action.fouled))
+
+    def _ways(self, ambush: Ambush, cells: set[str]) -> list[Way]:
+        sunk = self.referee[Debts].elimination(ambush.units) if "sunk" in cells else []
+        return sunk if cells == {"sunk"} else [*sunk, {}]
 
     def review(self, ended: bool) -> Iterable[Action]:
         for recall in self.recalls:

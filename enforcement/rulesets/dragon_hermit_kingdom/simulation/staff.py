@@ -56,8 +56,9 @@ class Staff(staff.Staff):
             self.lose(unit, steps)
 
     def jam(self, side: str) -> None:
-        """Now and then commits a cyberwar marker."""
-        if self.chance(0.1) and (marker := self.pick(self.debts.roster(side, CYBERWAR))):
+        """Now and then commits a cyberwar marker, but not after a foul, which China's might excuse."""
+        markers = [] if self.table.foul_step else self.debts.roster(side, CYBERWAR)
+        if self.chance(0.1) and (marker := self.pick(markers)):
             self.table.offer(Declaration(CYBERWAR, (marker.id,), actor=side))
 
     def discard_cyberwar(self) -> None:
