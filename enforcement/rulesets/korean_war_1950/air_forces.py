@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from functools import cached_property
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, ClassVar
 
 from enforcement.events import Move
 from enforcement.rules import Action, Fault, Rules
@@ -32,7 +32,7 @@ class Delivery(Action):
 
 
 class Commitment(Action):
-    pass
+    counted: ClassVar[bool] = True
 
 
 class Showing(Action):

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable
 from functools import cached_property
 from itertools import takewhile
+from typing import ClassVar
 
 from enforcement.events import Declaration, Event, Move, Roll, StatusChange, StepChange, ValueChange
 from enforcement.mechanics.dice import SurplusRoll
@@ -60,8 +61,14 @@ STATION = duty(
 
 
 class Shot(Action):
+    counted: ClassVar[bool] = True
+
     flight: Flight
     roll: int
+
+
+class Repair(Shot):
+    counted: ClassVar[bool] = False
 
 
 class StationCheck(Action):
@@ -105,7 +112,7 @@ class AirRolls(Step):
         flight = waiting[0]
         rivals = [it for it in waiting if is_check or it.sortie.kind == flight.sortie.kind]
         return [
-            (StationCheck if is_check else Shot)(
+            (StationCheck if is_check else Repair if flight.sortie.kind == REPAIR else Shot)(
                 event=event,
                 units=flight.units,
                 side=flight.side,

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, ClassVar
 
 from enforcement.events import Declaration, Move, Roll, ValueChange
 from enforcement.rules import Action, Fault, Rules
@@ -31,7 +31,7 @@ LANDING = duty(
 
 
 class Sailing(Action):
-    pass
+    counted: ClassVar[bool] = True
 
 
 class Embarkation(Shift, kw_only=True):
@@ -46,6 +46,8 @@ class Aiming(Action):
 
 
 class Salvo(Action):
+    counted: ClassVar[bool] = True
+
     roll: int
 
 

@@ -87,8 +87,9 @@ class Reader(Procedure):
     def apply(self, action: Action) -> None:
         if isinstance(action, Rewind):
             self.doubt = "the phase was reopened"
-        elif self.arrears and not self.state.mid_phase and (action.counted or isinstance(action.event, Roll)):
-            self.arrears = ""
+        elif self.arrears and not self.state.mid_phase:
+            is_play = isinstance(action.event, Roll) or (action.counted and any(map(is_land, action.units)))
+            self.arrears *= not is_play
 
     def _readers(
         self, hook: str, counter: Counter | None = None, command: str = ""

@@ -9,7 +9,7 @@ from enforcement.mechanics.paths import Barriers
 from enforcement.rules import Rules
 from enforcement.rulesets.korean_war_1950.activation import Activations
 from enforcement.rulesets.korean_war_1950.battle import FORGOTTEN, Battle
-from enforcement.rulesets.korean_war_1950.combat import Combat
+from enforcement.rulesets.korean_war_1950.combat import NO_EVENT, Combat
 from enforcement.rulesets.korean_war_1950.cups import Cups
 from enforcement.rulesets.korean_war_1950.field import Shift
 from enforcement.rulesets.korean_war_1950.ledger import Change, Due, duty
@@ -124,7 +124,8 @@ class Retreats(Aftermath):
         if side != battle.loser.side:
             if not self._seems_beaten(battle, counter, start, end):
                 return None
-            places, doubt = (start, end), battle.doubt or self.losses.may_have_won(battle)
+            doubt = battle.doubt or self.losses.may_have_won(battle) or NO_EVENT * battle.awaits_event
+            places = start, end
             return [
                 Misreading(
                     event=event, units=(counter,), places=places, side=side, battle=battle, doubt=doubt
