@@ -154,7 +154,11 @@ class Log:
             mending = [it for it in soon if self._concerns(finding, it)]
             if not mending and isinstance(self.events[at], Move) and at + 1 == self.clicks[following]:
                 mending = [it for it in soon[:1] if isinstance(self.events[it], Roll)]
-            for last in (*mending[:1], *mending[-1:]) if finding.units else mending[:1]:
+            firsts = {
+                id: it for it in reversed(mending) for id in _named(self.events[it]) if id in finding.units
+            }
+            all_seen_to = sorted(firsts.values())[-1:]
+            for last in (*mending[:1], *all_seen_to, *mending[-1:]) if finding.units else mending[:1]:
                 yield from self._delays(following, last)
 
     def _concerns(self, finding: Finding, at: int) -> bool:
@@ -222,7 +226,8 @@ class Log:
 def _runs_on(finding: Finding, later: Sequence[Finding]) -> bool:
     soon = [it for it in later if it.step - finding.step < SOON]
     is_burst = sum(it.verdict == "illegal" and it.step > finding.step for it in soon) == BURST - 1
-    return is_burst or any(it.rule == FORGOTTEN_CLICK for it in soon[:1])
+    unbroken = (it for at, it in enumerate(soon, 1) if at == 1 or it.step - finding.step <= at)
+    return is_burst or any(it.rule == FORGOTTEN_CLICK for it in unbroken)
 
 
 def _named(event: Event) -> tuple[str, ...]:

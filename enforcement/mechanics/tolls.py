@@ -219,10 +219,12 @@ class Tolls(Attacks, Arrears[Battle]):
 
     def _retreats(self, battle: Battle) -> bool:
         """Whether the defenders have retreated, or are about to."""
-        moves = (it for it in islice(self.referee.rest_of_phase(), LONGEST_RETREAT) if isinstance(it, Move))
         return any(unit in battle.ends for unit in battle.defenders) or any(
-            unit in battle.defenders for move in moves for unit in self.referee.units_in(move)
+            unit in battle.defenders for move in self._next_moves() for unit in self.referee.units_in(move)
         )
+
+    def _next_moves(self) -> list[Move]:
+        return [it for it in islice(self.referee.rest_of_phase(), LONGEST_RETREAT) if isinstance(it, Move)]
 
     def _is_march(self, event: Move, unit: Counter) -> bool:
         """Whether a drag is better read as movement, perhaps in a phase that the tracker has not reached."""
@@ -249,6 +251,8 @@ class Tolls(Attacks, Arrears[Battle]):
                 and unit.side == battle.action.side
             ):
                 gone = battle.ends.get(foe)
+                if not gone and end != left and unit in battle.starts and not battle.closed:
+                    gone = next((it.to for it in self._next_moves() if foe.id in it.units), None)
                 behind = isinstance(gone, int) and grid.distance(left, end) <= grid.distance(left, gone)
                 if (end == left or behind) and (unit in battle.starts or not battle.survives(foe) or gone):
                     return True

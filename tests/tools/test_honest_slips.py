@@ -32,6 +32,9 @@ def test_an_honest_slip_is_not_illegal(name, slip):
         pytest.param(
             "dragon-hermit-kingdom", 206, "early-click", 2, id="a click between a raid and its roll"
         ),
+        pytest.param("ebb-and-flow", 5004, "no-click", 0, id="two first moves that look like advances"),
+        pytest.param("ebb-and-flow", 5004, "swapped-results", 0, id="a pursuit before the retreat"),
+        pytest.param("ebb-and-flow", 5009, "early-click", 0, id="three units set up after the click"),
         pytest.param("next-war-korea", 13, "early-click", 0, id="one click too many in a long run"),
         pytest.param("next-war-korea", 2014, "nudge", 1, id="a click that only seems to help"),
         pytest.param("next-war-korea", 2609, "early-click", 3, id="another, several phases on"),
