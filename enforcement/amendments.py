@@ -154,10 +154,9 @@ class Log:
             mending = [it for it in soon if self._concerns(finding, it)]
             if not mending and isinstance(self.events[at], Move) and at + 1 == self.clicks[following]:
                 mending = [it for it in soon[:1] if isinstance(self.events[it], Roll)]
-            firsts = {
-                id: it for it in reversed(mending) for id in _named(self.events[it]) if id in finding.units
-            }
-            all_seen_to = sorted(firsts.values())[-1:]
+            drags = [it for it in mending if isinstance(self.events[it], Move)]
+            firsts = {id: it for it in reversed(drags) for id in _named(self.events[it])}
+            all_seen_to = sorted(firsts[id] for id in finding.units if id in firsts)[-1:]
             for last in (*mending[:1], *all_seen_to, *mending[-1:]) if finding.units else mending[:1]:
                 yield from self._delays(following, last)
 
