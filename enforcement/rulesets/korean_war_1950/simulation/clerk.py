@@ -14,6 +14,8 @@ from enforcement.events import (
     StepChange,
     ValueChange,
 )
+from enforcement.rulesets.korean_war_1950.activation import Activation
+from enforcement.rulesets.korean_war_1950.combat import Combat
 from enforcement.rulesets.korean_war_1950.field import Field
 from enforcement.rulesets.korean_war_1950.ledger import (
     DRAWN,
@@ -185,6 +187,7 @@ class Clerk(Player):
             or not table.is_loggable(event)
             or self._undoes_a_click(event)
             or self._strands_an_hq(event)
+            or self._abandons_an_attack(event)
             or not table.is_the_foul(self.referee.objections(event))
         ):
             return False
@@ -201,6 +204,13 @@ class Clerk(Player):
         if not isinstance(event, Move) or not is_hq(hq := self.game.counters[event.units[0]]):
             return False
         return bool(self.field.troops_in(event.to, FOE[hq.side]))
+
+    def _abandons_an_attack(self, event: Event) -> bool:
+        """Beginning another activation would be a second foul."""
+        is_waiting = any(not it.rolled for it in self.referee[Combat].declared_battles)
+        return is_waiting and any(
+            type(it) is Activation and not it.force.is_reserve for it in self.referee.read(event)
+        )
 
     def plant(self, event: Event) -> None:
         self.table.push(event)
