@@ -13,6 +13,7 @@ HERE = Path(__file__).parent
 DATA = HERE / "data"
 FLOOR = (sys.executable, HERE / "floor.py", DATA / "long-20000.vlog")
 HEXREFEREE = (sys.executable, "-m", "hexreferee")
+MOST_REPEATS, ENOUGH_SECONDS = 10, 8
 
 Command = Sequence[str | Path]
 
@@ -28,6 +29,7 @@ class Job:
     prepare: Callable[[], object] | None = None
     """Runs untimed before each repeat."""
     repeats: int = 3
+    """At least. A quick job is repeated more."""
 
 
 def wall_seconds(command: Command) -> float:
@@ -55,7 +57,7 @@ def measure(job: Job) -> tuple[float, float]:
     """The job's best time in floors, and its peak memory in MiB. Job and floor take turns."""
     prepare = job.prepare or (lambda: None)
     floors, times = [wall_seconds(FLOOR) for _ in range(2)], []
-    for _ in range(job.repeats):
+    while len(times) < job.repeats or (len(times) < MOST_REPEATS and sum(times) < ENOUGH_SECONDS):
         floors.append(wall_seconds(FLOOR))
         prepare()
         times.append(wall_seconds(job.command))

@@ -167,7 +167,8 @@ class Tolls(Attacks, Arrears[Battle]):
                 return last
         else:
             displaced = unit.side != last.action.side and near and nearby and self._retreats(last)
-            if self._goes_with_attackers(last, unit) and self._falls_back(last, event, unit):
+            may_have_fought = self._goes_with_attackers(last, unit) or self._joined(last, unit)
+            if may_have_fought and self._falls_back(last, event, unit):
                 return last
             involved = unit in last.starts or displaced
             if displaced and self.owes(last, unit.side):

@@ -69,7 +69,7 @@ class Art:
 
     def begin_map(self) -> None:
         """Lets the slowest picture be drawn while a target does other work."""
-        self._map = self._map or self._cache.begin(*self._map_job())
+        self._map = self._map or self._cache.begin(*self._map_job(), imports="exporter.art.board")
 
     def _map_job(self) -> tuple[Callable[[], Picture], str, object, bytes]:
         spec, board = self.game.spec, self.game.board

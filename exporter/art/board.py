@@ -16,6 +16,8 @@ from gamecore.settings import ART_FILE
 SURROUND = "#2e3230"
 LONGEST_SIDE = 65_000
 
+Image.preinit()  # Or else the common formats are imported in the thread that draws the board.
+
 
 def draw_board(layout: Layout, styles: Styles, file: str, content: bytes) -> Picture:
     """`file` is the publisher's map if there is one, else the geography if there is any."""

@@ -5,6 +5,7 @@ import zlib
 from collections.abc import Callable
 from contextlib import suppress
 from functools import cache, partial
+from importlib import import_module
 from importlib.util import find_spec
 from pathlib import Path
 from typing import NamedTuple
@@ -60,12 +61,16 @@ class Cache:
         """`inputs` are all that the picture depends on; their `repr` must tell them apart."""
         return self._get(partial(self._lettered, draw), self._key(inputs))
 
-    def begin(self, draw: Callable[[], Picture], *inputs: object) -> Callable[[], Picture]:
-        """Like `get`, but draws on another core. The result waits for the picture."""
+    def begin(self, draw: Callable[[], Picture], *inputs: object, imports: str) -> Callable[[], Picture]:
+        """Like `get`, but draws on another core. The result waits for the picture.
+
+        The module that `draw` imports is loaded first, since a thread waits for its turn after each file.
+        """
         draw = partial(self._lettered, draw)
         if (key := self._key(inputs)) not in self.stored:
             from gamecore.parallel import meanwhile
 
+            import_module(imports)
             draw = meanwhile(draw)
         return partial(self._get, draw, key)
 

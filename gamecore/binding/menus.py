@@ -57,7 +57,7 @@ class Menus:
         self._game = game
         self._conditions = {value for variable in game.spec.variables.values() for value in variable.values}
         self._menus: dict[object, Menu] = {}
-        selectors = (it.who for it in (*game.commands.values(), *game.spec.statuses.values()))
+        selectors = [it.who for it in game.commands.values()] + [it.who for it in game.spec.statuses.values()]
         self._selected_by = set(" ".join(chain(game.spec.concealed, *selectors)).split())
         taken: set[str] = set()
         self.command_keys = {id: shortcut(command.key, taken) for id, command in game.commands.items()}

@@ -25,6 +25,7 @@ def test_an_honest_slip_is_not_illegal(name, slip):
     [
         pytest.param("dragon-hermit-kingdom", 34, "nudge", 2, id="a move taken back altogether"),
         pytest.param("dragon-hermit-kingdom", 113, "undeclared-unit", 0, id="a retreat after a flight"),
+        pytest.param("dragon-hermit-kingdom", 4013, "undeclared-unit", 2, id="it is the first to retreat"),
         pytest.param("drive-on-pyongyang", 104, "wrong-hex", 2, id="a retreat dropped on a city"),
         pytest.param("drive-on-pyongyang", 106, "swapped-results", 2, id="a loss in an overfull hex"),
         pytest.param("ebb-and-flow", 111, "early-click", 2, id="a unit set up after the click"),
