@@ -92,8 +92,6 @@ def main() -> None:
     """
     # An audit keeps most of what it makes, so frequent collections would only cost time.
     gc.set_threshold(200_000)
-    # A thread that draws should not wait long for its turn between a library's calls.
-    sys.setswitchinterval(0.0005)
     atexit.register(gc.freeze)
 
 
