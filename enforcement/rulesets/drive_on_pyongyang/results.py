@@ -148,7 +148,8 @@ class Outcomes(Results):
             ways = self.ways(battle, fate, stack)
             together = {end for end, blocked in ways if not blocked}
             ends = {battle.ends.get(unit) for unit in stack if battle.survives(unit)}
-            if ends and ends <= together:
+            # A unit that lost more may have been blocked by a friend that had yet to retreat.
+            if ends and ends <= together and all(battle.lost.get(it, 0) <= owed[it] for it in stack):
                 if len(ends) > 1:
                     return Problem(
                         "retreat",
