@@ -167,8 +167,8 @@ class Layout:
         return hex if hex in self.game.board.terrain else None
 
     def place_at(self, x: float, y: float) -> Place | None:
-        for id, (left, top, width, height) in self.boxes.items():
-            if left <= x < left + width and top <= y < top + height:
+        for id, rect in self.boxes.items():
+            if rect.holds(x, y):
                 return id
         return self.hex_at(x, y)
 

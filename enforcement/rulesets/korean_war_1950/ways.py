@@ -7,11 +7,10 @@ from heapq import heappop, heappush
 
 from enforcement.ground import Costs
 from enforcement.mechanics.paths import Barriers, search
+from enforcement.mechanics.routes import HASTE
 from gamecore.hexgrid import Grid, Hex
 
 MOST_IN_A_BYTE = 255
-HASTE = 4
-"""How much more it counts to be near the goal than to have points left."""
 
 
 class _Ruler:
