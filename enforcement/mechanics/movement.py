@@ -6,8 +6,8 @@ from collections.abc import Sequence
 from typing import ClassVar
 
 from enforcement.events import Move
-from enforcement.mechanics.paths import search
-from enforcement.mechanics.routes import HASTE, Leg, Pace, Route, Routes
+from enforcement.mechanics.paths import HASTE, search
+from enforcement.mechanics.routes import Leg, Pace, Route, Routes
 from enforcement.mechanics.supply import Supplied, Supply
 from enforcement.rules import Action
 from gamecore.hexgrid import HexSet

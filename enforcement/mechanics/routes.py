@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
 from enforcement.ground import Costs
-from enforcement.mechanics.paths import UNLIMITED, Barriers, Paths, search
+from enforcement.mechanics.paths import HASTE, UNLIMITED, Barriers, Paths, search
 from enforcement.mechanics.supply import Supplied, Supply
 from enforcement.rules import Procedure
 from gamecore.amounts import Number, matches, number
@@ -16,9 +16,6 @@ from gamecore.schema import Gate, MovementRules, ZocRules
 
 if TYPE_CHECKING:
     from enforcement.referee import Referee
-
-
-HASTE = 4
 
 
 class Pace(NamedTuple):

@@ -7,12 +7,11 @@ from typing import TYPE_CHECKING, ClassVar
 
 from enforcement.events import Event
 from enforcement.ground import Costs
-from enforcement.mechanics.paths import Barriers
+from enforcement.mechanics.paths import HASTE, Barriers, search
 from enforcement.rules import Action
 from enforcement.rulesets.korean_war_1950.ledger import Settlement, Unexplained
 from enforcement.rulesets.korean_war_1950.reading import COMMUNIST, FOE, UN, is_hq, is_troops
 from enforcement.rulesets.korean_war_1950.war import Keeper, War
-from enforcement.rulesets.korean_war_1950.ways import has_way
 from gamecore.hexgrid import Hex, HexSet, hex_set, members
 from gamecore.model import Counter, Place
 
@@ -186,8 +185,9 @@ class Field(Keeper):
             return True
         budget = points * self.ground.scale
         for start, end in (a, b), (b, a):
-            for hex, spent in self.starts(start, barriers).items() if start else ():
-                if isinstance(end, int) and has_way(self.costs, hex, barriers, budget - spent, end):
+            if start and isinstance(end, int):
+                starts = self.starts(start, barriers)
+                if end in search(self.costs, starts, barriers, budget, end, haste=HASTE).cost:
                     return True
         return False
 

@@ -16,7 +16,6 @@ from enforcement.rulesets.korean_war_1950.activation import Activations
 from enforcement.rulesets.korean_war_1950.field import INVASION_BOXES, Shift, Step
 from enforcement.rulesets.korean_war_1950.force import Force, Stage, Stop
 from enforcement.rulesets.korean_war_1950.reading import FOE, UN, Reading, is_hq, is_troops
-from enforcement.rulesets.korean_war_1950.ways import all_ways
 from gamecore.hexgrid import Hex, HexSet, hex_set
 from gamecore.model import Counter, Place
 
@@ -162,10 +161,7 @@ class Movement(Step):
             nonlocal passed
             if not starts:
                 return None
-            if is_step:
-                found = search(field.costs, starts, barriers, budget, end).cost
-            else:
-                found = all_ways(field.costs, starts, barriers, budget, end)
+            found = search(field.costs, starts, barriers, budget, end, haste=int(is_step)).cost
             if found.get(end, UNLIMITED) > budget:
                 return None
             passed |= 0 if is_step else hex_set(found)
@@ -201,7 +197,7 @@ class Movement(Step):
         hexes = search(costs, starts, Barriers(), UNLIMITED, end).to(end)
         if march.doubt:
             budget = self.allowance(unit, march.force) + self.extra(unit.side, BONUS)
-            hexes += all_ways(costs, starts, Barriers(), budget, end)
+            hexes += search(costs, starts, Barriers(), budget, end, haste=0).cost
         return hex_set(hexes)
 
     @property

@@ -6,7 +6,10 @@ import pytest
 from support.records import transcript_of
 
 from enforcement.events import Move
+from enforcement.ground import ground_of
+from enforcement.mechanics.paths import HASTE, UNLIMITED, Barriers, search
 from enforcement.referee import Referee
+from gamecore.hexgrid import hex_set, members
 
 COLUMNS, ROWS = 6, 5
 HEXES = [(column, row) for column in range(1, COLUMNS + 1) for row in range(1, ROWS + 1)]
@@ -62,3 +65,37 @@ def test_a_drag_is_legal_exactly_when_some_path_is(seed):
     zones = {hex for enemy in enemies for hex in around(enemy)}
     expected = set(every_end([start], 8, terrain, rivers, {full, *enemies}, zones))
     assert {hex for hex, drag in drags.items() if not referee.objections(drag)} == expected
+
+
+def least_costs(costs, starts, barriers):
+    """Where zones only cost more. Every step is tried until none helps."""
+    best, is_better = dict(starts), True
+    while is_better:
+        is_better = False
+        for hex, spent in list(best.items()):
+            for next_hex, step in costs[hex]:
+                cost = spent + step + barriers.enter_cost * (barriers.zoc >> next_hex & 1)
+                if not barriers.closed >> next_hex & 1 and cost < best.get(next_hex, UNLIMITED):
+                    best[next_hex], is_better = cost, True
+    return best
+
+
+@pytest.mark.parametrize("size", ["1403", "0312", "0808"])
+def test_every_haste_agrees_with_trying_every_step(size):
+    game = transcript_of(f"game korean-war-1950\nmap clear 0101..{size}\nterrain hills 0202 0301\nplay").game
+    ground, random, reached = ground_of(game), Random(1), 0
+    costs, land = ground.costs(frozenset({"all"})), list(members(ground.land))
+    for _ in range(100):
+        goal, closed, zoc = random.choice(land), *(hex_set(random.choices(land, k=k)) for k in (4, 15))
+        barriers, budget = Barriers(closed, zoc, False, True, 2), random.choice([8, 10, 20, 254, 255, 300])
+        starts = {random.choice(land): random.randrange(8), random.choice(land): 0}
+        least = {hex: cost for hex, cost in least_costs(costs, starts, barriers).items() if cost <= budget}
+        assert search(costs, starts, barriers, budget).cost == least
+        assert search(costs, starts, barriers, budget, goal).cost.get(goal) == least.get(goal)
+        assert (goal in search(costs, starts, barriers, budget, goal, haste=HASTE).cost) == (goal in least)
+        on_the_way = search(costs, starts, barriers, budget, goal, haste=0).cost
+        for hex, cost in least.items():
+            if cost + costs.least * game.grid.distance(hex, goal) <= budget:
+                assert on_the_way[hex] == cost
+        reached += goal in least
+    assert 30 < reached < 95
