@@ -3,7 +3,6 @@
 from functools import cache, lru_cache
 
 from exporter.art import Art, Picture
-from gamecore.binding.embedded import module_of
 from gamecore.binding.pieces import face_image
 from gamecore.model import Counter, Game
 from gamecore.pages import data_address
@@ -14,7 +13,7 @@ from gamecore.vassal.modulefile import ModuleFile
 @lru_cache(maxsize=2)
 def scenery_of(game: Game) -> Scenery:
     """Counters are drawn when first asked for. The data in a module lacks the publisher's art and font."""
-    art, module = Art(game), module_of(game)
+    art, module = Art(game), game.layers[-1].module
 
     def face(counter: Counter, losses: int) -> str:
         if module and (losses < len(counter.art) or game.spec.art.font):

@@ -6,18 +6,14 @@ import os
 import re
 import tomllib
 import unicodedata
-from collections.abc import Iterator
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Iterator
 from functools import cached_property
 from os import PathLike
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import IO, Any
 
 from gamecore.errors import InputError
 from gamecore.faults import suggestion
-
-if TYPE_CHECKING:
-    import zipfile
 
 BUNDLED = Path(__file__).parents[1] / "source_data"
 GAME_FILE = "game.toml"
@@ -36,27 +32,23 @@ _TOML_SLIPS = {
 _LEADS_OUT = re.compile(r"^/|(^|/)\.\.(/|$)|[\\:]")
 
 
-@dataclass(eq=False)
 class Folder:
-    """One game folder, on disk or inside a module."""
+    """One game folder. Its paths are strings, as pathlib is slow for thousands of pictures."""
 
-    root: Path | zipfile.Path
-    _paths: dict[str, Path | zipfile.Path] = field(default_factory=dict, init=False, repr=False)
-    _found: set[str] = field(default_factory=set, init=False, repr=False)
-    _listings: dict[str, list[str]] = field(default_factory=dict, init=False, repr=False)
+    module = ""
+    """The module that holds it, if it is not on disk."""
 
-    def _path(self, name: str) -> Path | zipfile.Path:
-        """Joining is slow, and a game may have thousands of pictures."""
-        if name not in self._paths:
-            self._paths[name] = self.root / name
-        return self._paths[name]
+    def __init__(self, root: Path) -> None:
+        self.root, self._prefix = root, str(root / "_")[:-1]
+        self._found: set[str] = set()
+        self._listings: dict[str, list[str]] = {}
 
     def label(self, name: str) -> str:
-        return str(self._path(name))
+        return self._prefix + name.replace("/", os.sep)
 
     def has(self, name: str) -> bool:
         """False too for a name that leads out of the folder."""
-        if name not in self._found and not _LEADS_OUT.search(name) and self._path(name).is_file():
+        if name not in self._found and not _LEADS_OUT.search(name) and self._is_file(name):
             self._found.add(name)
         return name in self._found
 
@@ -64,15 +56,23 @@ class Folder:
         """The files that stand for a name. A sheet may be CSV, xlsx or ods, named in any letter case."""
         if not name.lower().endswith(SHEET_SUFFIXES) or _LEADS_OUT.search(name):
             return [name] * self.has(name)
-        inner, slash, _ = name.rpartition("/")
-        folder = self._path(inner + slash)
+        inner = name[: name.rfind("/") + 1]
         if inner not in self._listings:
-            self._listings[inner] = sorted(it.name for it in folder.iterdir()) if folder.is_dir() else []
-        files = (inner + slash + file for file in self._listings[inner])
-        return [file for file in files if _stem(file) == _stem(name) and self.has(file)]
+            self._listings[inner] = sorted(self._names_in(inner))
+        return [file for file in self._listings[inner] if _stem(file) == _stem(name) and self.has(file)]
+
+    def _is_file(self, name: str) -> bool:
+        return os.path.isfile(self.label(name))  # noqa: PTH113
+
+    def _names_in(self, inner: str) -> Iterable[str]:
+        folder = self.root / inner
+        return (inner + it.name for it in folder.iterdir()) if folder.is_dir() else ()
+
+    def _open(self, name: str) -> IO[bytes]:
+        return open(self.label(name), "rb", buffering=0)  # noqa: PTH123
 
     def read(self, name: str, limit: int = MOST_FILE_BYTES) -> bytes:
-        with self._path(name).open("rb") as file:
+        with self._open(name) as file:
             chunks, size = [], 0
             while chunk := file.read(2**16):
                 chunks.append(chunk)
@@ -152,10 +152,6 @@ class Layers(list[Folder]):
         replacing = (at for at, folder in enumerate(holders) if folder.replaces(name))
         return iter(holders[max(replacing, default=0) :])
 
-    def read(self, name: str) -> bytes | None:
-        """The last copy of a file that is never merged, such as a picture."""
-        return next((folder.read(name) for folder in reversed(self) if folder.has(name)), None)
-
 
 def bundled_games() -> list[str]:
     return sorted(path.parent.name for path in BUNDLED.glob(f"*/{GAME_FILE}"))
@@ -166,7 +162,6 @@ def find_layers(game: str | PathLike[str]) -> Layers:
     layers = Layers([Folder(_locate(game, Path()))])
     while (parent := layers[0].settings.get("extends")) and isinstance(parent, str):
         file, root = layers[0].label(GAME_FILE), layers[0].root
-        assert isinstance(root, Path)
         if len(layers) >= MOST_LAYERS:
             raise InputError(file, f"games extend one another in a circle, or more than {MOST_LAYERS} deep")
         try:

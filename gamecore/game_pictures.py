@@ -1,17 +1,22 @@
 """Finds the pictures that a game names: files in its folder, or `archive:NAME` in its art archive."""
 
+from __future__ import annotations
+
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable
 from functools import lru_cache
 from pathlib import Path, PurePosixPath
+from typing import TYPE_CHECKING
 
 from gamecore.artspec import forward_slashes
-from gamecore.catalogue import Record, read_catalogue, read_master
 from gamecore.errors import InputError
 from gamecore.faults import suggestion
 from gamecore.folder import Folder, Layers
 from gamecore.settings import ART_FILE
+
+if TYPE_CHECKING:
+    from gamecore.catalogue import Record
 
 _ARCHIVED = re.compile(r"archive:\s*(.*?)(?:@([0-9]{1,9}))?", re.IGNORECASE | re.DOTALL)
 _ENDINGS = (".png", ".jpg", ".jpeg", ".svg")
@@ -25,7 +30,7 @@ def picture_fault(layers: Layers, name: str) -> str:
             return ""
         return f"the picture {name!r} is not in the game's folder{_advice(layers[-1], name)}"
     try:
-        if _on_disk(layers):
+        if not layers[-1].module:
             _find(layers, name)
     except InputError as error:
         return error.cause if error.file == name else f"the archive cannot be read: {error}"
@@ -43,8 +48,7 @@ def _advice(folder: Folder, name: str) -> str:
 @lru_cache(maxsize=16)
 def _files_by_stem(folder: Folder) -> dict[str, str]:
     """Finds a picture whose folder, letter case or ending was mistyped."""
-    if not isinstance(root := folder.root, Path):
-        return {}
+    root = folder.root
     paths = (path for depth in ("*/*/*", "*/*", "*") for path in sorted(root.glob(depth)))
     return {it.stem.lower(): it.relative_to(root).as_posix() for it in paths if it.suffix.lower() in _ENDINGS}
 
@@ -52,6 +56,8 @@ def _files_by_stem(folder: Folder) -> dict[str, str]:
 def read_picture(layers: Layers, name: str) -> tuple[str, bytes]:
     """The file's full name and its content. A master must be as the catalogue says."""
     if _ARCHIVED.fullmatch(name):
+        from gamecore.catalogue import read_master
+
         archive, record = _find(layers, name)
         return str(archive / record.file), read_master(archive, record)
     for folder in reversed(layers):
@@ -63,7 +69,7 @@ def read_picture(layers: Layers, name: str) -> tuple[str, bytes]:
 def archive_credits(layers: Layers, names: Iterable[str]) -> str:
     """A Markdown table for those of the pictures that come from an archive."""
     archived = {name for name in names if _ARCHIVED.fullmatch(name)}
-    if not archived or not _on_disk(layers):
+    if not archived or layers[-1].module:
         return ""
     records = {record.file: record for _, record in (_find(layers, name) for name in sorted(archived))}
     counts = Counter((it.artist, it.source or it.found_in, it.licence) for it in records.values())
@@ -74,11 +80,6 @@ def archive_credits(layers: Layers, names: Iterable[str]) -> str:
     ]
     cells = ((" ".join(cell.replace("|", "/").split()) or "not stated" for cell in row) for row in rows)
     return "\n".join(["## Art from the archive\n", *(f"| {' | '.join(row)} |" for row in cells)])
-
-
-def _on_disk(layers: Layers) -> bool:
-    """False for the data inside a module, which has its pictures already."""
-    return isinstance(layers[-1].root, Path)
 
 
 def _find(layers: Layers, name: str) -> tuple[Path, Record]:
@@ -111,8 +112,10 @@ def _find(layers: Layers, name: str) -> tuple[Path, Record]:
 @lru_cache(maxsize=16)
 def _archive(folder: Folder) -> tuple[Path, dict[str, list[Record]] | InputError] | None:
     """The archive that a game's folder names, and its records by name and by title, in lower case."""
+    from gamecore.catalogue import read_catalogue
+
     setting = folder.toml(ART_FILE).get("archive") if folder.has(ART_FILE) else None
-    if not setting or not isinstance(setting, str) or not isinstance(folder.root, Path):
+    if not setting or not isinstance(setting, str) or folder.module:
         return None
     archive, index = folder.root / forward_slashes(setting), defaultdict(list)
     try:

@@ -18,7 +18,7 @@ def open_editor(
     With `into`, changes go into that folder, which extends the game and is made if need be. Those to a
     bundled game always do: by default into my-GAME.
     """
-    folder = Path(str(find_layers(game)[-1].root))
+    folder = find_layers(game)[-1].root
     if into or _is_bundled(folder):
         folder = _extension(folder.resolve(), Path(into or f"my-{folder.resolve().name}"))
     return EditorServer(Workspace(folder), port)
@@ -33,6 +33,6 @@ def _extension(base: Path, folder: Path) -> Path:
         raise InputError(folder, "it lies among hexreferee's own games; choose another folder with --into")
     if not (folder / GAME_FILE).exists():
         return new_game(folder, base)
-    if not any(Path(str(layer.root)).resolve() == base for layer in find_layers(folder)):
+    if not any(layer.root.resolve() == base for layer in find_layers(folder)):
         raise InputError(folder, f"its game does not extend {base.name}; choose another folder with --into")
     return folder

@@ -3,16 +3,14 @@
 import re
 from collections.abc import Iterator
 from pathlib import Path
-from zipfile import is_zipfile
 
 from exporter.art.chart_text import chart_pages
 from exporter.art.styles import Styles
 from exporter.importer.draft import Draft
-from gamecore.binding.embedded import game_entries, game_in_module
+from gamecore.binding.embedded import game_files, game_in_module
 from gamecore.binding.pieces import face_image
-from gamecore.folder import GAME_FILE, MOST_LAYERS, Folder, Layers
+from gamecore.folder import GAME_FILE
 from gamecore.layout import Layout
-from gamecore.loader import load_game
 from gamecore.model import Game
 
 _EXTENDS = re.compile(rb"""^[ \t]*["']?extends["']?[ \t]*=.*$""", re.MULTILINE)
@@ -20,11 +18,11 @@ _EXTENDS = re.compile(rb"""^[ \t]*["']?extends["']?[ \t]*=.*$""", re.MULTILINE)
 
 def import_own(draft: Draft, path: Path) -> None:
     """Each game that it extends comes back too, in a folder within."""
-    game = game_in_module(path) if is_zipfile(path) else _unpacked(path if path.is_dir() else path.parent)
+    game = game_in_module(path)
     last = len(game.layers) - 1
     folders = [f"base-{at + 1}/" for at in range(last)] + [""]
     pictures = dict(_pictures(draft, game))
-    for entry, content in game_entries(game).items():
+    for entry, content in game_files(game).items():
         _, layer, name = entry.split("/", 2)
         if not layer.isdigit():
             draft.files[f"{layer}/{name}"] = content
@@ -39,11 +37,6 @@ def import_own(draft: Draft, path: Path) -> None:
     for name in pictures:
         draft.leave_out("The originals of pictures, which come back as the module's copies", name)
     draft.carried.append(f"the whole game {game.id}, as the module was built from it")
-
-
-def _unpacked(module: Path) -> Game:
-    folders = (Folder(module / "hexreferee" / str(at)) for at in range(MOST_LAYERS))
-    return load_game(Layers(folder for folder in folders if folder.has(GAME_FILE)))
 
 
 def _pictures(draft: Draft, game: Game) -> Iterator[tuple[str, bytes]]:

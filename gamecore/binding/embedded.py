@@ -1,10 +1,12 @@
 """The game data that a module carries, so that its logs can be judged with nothing else at hand."""
 
 import io
-import zipfile
-from collections.abc import Container
+from collections.abc import Container, Iterable
 from os import PathLike
 from pathlib import Path
+from typing import IO
+
+import msgspec
 
 from gamecore.credits import CREDITS, licences
 from gamecore.errors import InputError
@@ -12,9 +14,11 @@ from gamecore.folder import GAME_FILE, MOST_LAYERS, Folder, Layers, is_workbook
 from gamecore.loader import load_game
 from gamecore.model import Game
 from gamecore.sheets import sheet_text
-from gamecore.vassal.container import archive_errors, open_entry
+from gamecore.vassal.modulefile import ModuleFile
 
 _ROOT = "hexreferee"
+_PICTURES = f"{_ROOT}/pictures.json"
+"""Lists the empty files, which is far quicker than an entry for each."""
 _FILES = (GAME_FILE, "art.toml", CREDITS)
 _SHEETS = {"hexes.csv": "hex", "hexsides.csv": "hex", "counters.csv": "id", "sections.csv": "section"}
 """Each with the heading of its first column."""
@@ -25,7 +29,32 @@ class NoGameData(InputError):
     """A module that hexreferee did not build."""
 
 
+class _CarriedFolder(Folder):
+    def __init__(self, module: str, entry: str, files: dict[str, bytes]) -> None:
+        super().__init__(Path(module, entry))
+        self.module = module
+        self._files = {name[len(entry) :]: it for name, it in files.items() if name.startswith(entry)}
+
+    def _is_file(self, name: str) -> bool:
+        return name in self._files
+
+    def _names_in(self, inner: str) -> Iterable[str]:
+        return (name for name in self._files if name.startswith(inner))
+
+    def _open(self, name: str) -> IO[bytes]:
+        if not self.has(name):
+            raise InputError(self.label(name), "the module lacks this file")
+        return io.BytesIO(self._files[name])
+
+
 def game_entries(game: Game) -> dict[str, bytes]:
+    files = game_files(game)
+    empty = [name for name, content in files.items() if not content]
+    listing = {_PICTURES: msgspec.json.encode(empty)} if empty else {}
+    return {name: content for name, content in files.items() if content} | listing
+
+
+def game_files(game: Game) -> dict[str, bytes]:
     """Only files that the game names: its folder may hold others that are not for players.
 
     So may a workbook, of which only the game's rows go in, as CSV.
@@ -62,30 +91,19 @@ def holds_game(entries: Container[str]) -> bool:
     return f"{_ROOT}/0/{GAME_FILE}" in entries
 
 
-def module_of(game: Game) -> str | None:
-    """The .vmod that it was read from, if it was."""
-    root = game.layers[-1].root
-    return root.root.filename if isinstance(root, zipfile.Path) else None
-
-
 def game_in_module(path: str | PathLike[str]) -> Game:
-    """The game from which a .vmod was built. Leaves no file open."""
-    name, memory = str(path), io.BytesIO()
-    with (
-        Path(path).open("rb") as file,
-        archive_errors(name),
-        zipfile.ZipFile(file) as archive,
-        zipfile.ZipFile(memory, "w") as copy,
-    ):
-        room = _MOST_BYTES
-        for entry in dict.fromkeys(archive.namelist()):
+    """The game from which a module was built. Leaves no file open."""
+    name, files, room = str(path), dict[str, bytes](), _MOST_BYTES
+    with ModuleFile(path) as module:
+        for entry in module.entries:
             if entry.startswith(f"{_ROOT}/"):
-                with open_entry(archive, entry, name, room) as source:
-                    copy.writestr(entry, content := source.read())
-                room -= len(content)
-    copy = zipfile.ZipFile(memory)
-    copy.filename = name
-    folders = (Folder(zipfile.Path(copy, f"{_ROOT}/{at}/")) for at in range(MOST_LAYERS))
+                files[entry] = module.read(entry, room)
+                room -= len(files[entry])
+    try:
+        files = dict.fromkeys(msgspec.json.decode(files.get(_PICTURES, b"[]"), type=list[str]), b"") | files
+    except (msgspec.DecodeError, UnicodeDecodeError):
+        raise InputError(name, "the list of pictures is damaged", _PICTURES) from None
+    folders = (_CarriedFolder(name, f"{_ROOT}/{at}/", files) for at in range(MOST_LAYERS))
     layers = Layers(folder for folder in folders if folder.has(GAME_FILE))
     if not layers:
         raise NoGameData(name, "the module holds no game data, as hexreferee did not build it; use --game")

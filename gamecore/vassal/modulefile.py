@@ -1,5 +1,7 @@
 """A VASSAL module or extension: a .vmod, .vmdx or old .mod archive, or the same unpacked in a folder."""
 
+from __future__ import annotations
+
 import io
 import re
 import unicodedata
@@ -9,9 +11,7 @@ from contextlib import contextmanager
 from functools import cached_property
 from os import PathLike
 from pathlib import Path
-from typing import IO, Self
-
-from lxml.etree import _Element
+from typing import IO, TYPE_CHECKING, Self
 
 from gamecore.errors import InputError
 from gamecore.vassal.container import (
@@ -22,6 +22,9 @@ from gamecore.vassal.container import (
     open_entry,
     parse_xml,
 )
+
+if TYPE_CHECKING:
+    from lxml.etree import _Element
 
 MAX_BUILD_FILE_BYTES = 128 * 2**20
 LITTER = re.compile(r"(^|/)(\.DS_Store|Thumbs\.db|desktop\.ini|\._[^/]*|__MACOSX/.*)$", re.IGNORECASE)

@@ -53,7 +53,7 @@ def test_the_pdf_embeds_it_and_the_module_does_not(folder, tmp_path):
     give_font(folder)
     module, pdf = hexreferee.build(folder, tmp_path / "build", ["vassal", "print"])
     assert b"BitstreamVeraSans" in pdf.read_bytes()
-    assert zipfile.ZipFile(module).read("hexreferee/0/own.ttf") == b""
+    assert not [name for name in zipfile.ZipFile(module).namelist() if name.endswith(".ttf")]
     imported = hexreferee.import_game(module, tmp_path / "imported").folder
     assert faults(imported) == ["art.toml:1: the font 'own.ttf' is not in the game's folder; copy it there"]
 

@@ -98,7 +98,7 @@ def test_pieces_become_counters_with_faces_sides_and_values(tmp_path):
     )
     tank, guard, stranger, control = game.counters.values()
     assert (tank.kind, tank.side, tank.steps, tank.values["movement"]) == ("unit", "red", 2, (6, 6))
-    assert [game.layers.read(name) for name in tank.art] == [png(), png()]
+    assert [game.layers[-1].read(name) for name in tank.art] == [png(), png()]
     assert (guard.side, guard.steps, guard.art, guard.origins["movement"].kind) == ("blue", 1, (), "derived")
     assert stranger.kind == control.kind == "marker"
     assert "gives them one: Stranger" in report

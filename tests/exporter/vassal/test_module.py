@@ -19,6 +19,7 @@ from gamecore.layout import Layout
 from gamecore.loader import load_game
 from gamecore.model import Board, Game
 from gamecore.schema import GameSpec, GridSpec, Sheet
+from gamecore.vassal.container import write_archive
 from gamecore.vassal.grid import read_grid
 
 
@@ -90,6 +91,19 @@ def test_it_carries_an_extended_game_with_its_own_art(tmp_path):
     carried = game_in_module(tmp_path / "house.vmod")
     assert carried.counters["b2"].value("attack") == 9
     assert carried.fingerprint == load_game(house).fingerprint
+
+
+@pytest.mark.parametrize(
+    "listing, cause",
+    [(b"[1]", "list of pictures is damaged"), (b'["hexreferee/0/../own.png"]', "not in the game's folder")],
+)
+def test_the_list_of_pictures_is_not_trusted(module, tmp_path, listing, cause):
+    archive = zipfile.ZipFile(BytesIO(module))
+    entries = {name: archive.read(name) for name in archive.namelist()}
+    entries["hexreferee/0/counters.csv"] = b"id,kind,art,origin\nspy,marker,../own.png,stand-in\n"
+    (tmp_path / "bad.vmod").write_bytes(write_archive(entries | {"hexreferee/pictures.json": listing}))
+    with pytest.raises(InputError, match=cause):
+        game_in_module(tmp_path / "bad.vmod")
 
 
 def test_a_foreign_or_damaged_module_is_refused(module, tmp_path):
