@@ -1,10 +1,10 @@
 """Gathers the rules of a game: the common mechanics that its data sets, and its plugin's."""
 
 import re
-from dataclasses import dataclass, replace
 from functools import cache
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from enforcement.mechanics import (
     amends,
@@ -31,8 +31,7 @@ from gamecore.model import Game, Section
 ENTRY_POINTS = "hexreferee.rulesets"
 
 
-@dataclass(frozen=True)
-class Rulebook:
+class Rulebook(Struct, frozen=True):
     procedures: list[type[Procedure]]
     rules: list[Rule]
 

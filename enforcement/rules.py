@@ -3,10 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple, TypeVar
 
-from msgspec import Struct
+from msgspec import Struct, field
 
 from enforcement.events import Event
 from enforcement.findings import Verdict
@@ -54,8 +53,7 @@ A = TypeVar("A", bound=Action)
 Check = Callable[["Referee", A], str | Fault | None]
 
 
-@dataclass(frozen=True)
-class Rule:
+class Rule(Struct, frozen=True):
     id: str
     summary: str
     on: type[Action] | tuple[type[Action], ...]
@@ -131,8 +129,7 @@ class Procedure:
         """Called after the review, and at the end of the log."""
 
 
-@dataclass(frozen=True)
-class Ruleset:
+class Ruleset(Struct, frozen=True):
     """What a plugin's entry point names: all that a game adds to the common mechanics."""
 
     procedures: Sequence[type[Procedure]] = ()

@@ -3,11 +3,13 @@
 from collections.abc import Collection
 from typing import NamedTuple
 
+from msgspec import Struct
+
 from gamecore.errors import InputError
 from gamecore.phrases import counted
 
 
-class Spot(NamedTuple):
+class Spot(Struct, frozen=True, gc=False):
     file: str
     line: int = 0
 
@@ -35,7 +37,7 @@ class Faults(list[DataFault]):
     MOST_SUGGESTIONS = 200
 
     def add(self, spot: Spot, message: str) -> None:
-        self.append(DataFault(*spot, message))
+        self.append(DataFault(spot.file, spot.line, message))
 
     def unknown(self, spot: Spot, what: str, name: str, known: Collection[str]) -> None:
         fix = suggestion(name, known) if len(self) < self.MOST_SUGGESTIONS else "check its spelling"

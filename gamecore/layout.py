@@ -168,7 +168,7 @@ class Layout:
 
     def place_at(self, x: float, y: float) -> Place | None:
         for id, rect in self.boxes.items():
-            if rect.holds(x, y):
+            if y >= rect.y and rect.holds(x, y):  # Most boxes lie below the map.
                 return id
         return self.hex_at(x, y)
 

@@ -7,6 +7,8 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
+from msgspec import Struct
+
 from gamecore.amounts import Number, amount_for, number
 from gamecore.fingerprint import fingerprint
 from gamecore.hexgrid import Grid, Hex, HexSet
@@ -91,8 +93,7 @@ class Board:
         return sum(1 << hex for hex, kind in self.terrain.items() if kind in kinds)
 
 
-@dataclass(frozen=True)
-class Table:
+class Table(Struct, frozen=True):
     columns: tuple[str, ...]
     rows: dict[str, tuple[str, ...]]
     origins: dict[str, tuple[Origin, ...]]
@@ -108,8 +109,7 @@ class Placement(NamedTuple):
     origin: Origin
 
 
-@dataclass(frozen=True)
-class Scenario:
+class Scenario(Struct, frozen=True):
     id: str
     spec: ScenarioSpec
     placements: tuple[Placement, ...]

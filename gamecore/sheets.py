@@ -4,9 +4,10 @@ import csv
 import io
 import re
 from collections.abc import Callable, Collection, Hashable, Iterable, Iterator
-from dataclasses import dataclass
 from itertools import compress, islice
 from pathlib import PurePosixPath
+
+from msgspec import Struct
 
 from gamecore.errors import InputError
 from gamecore.faults import Faults, Spot
@@ -21,8 +22,7 @@ CLEARED = "(none)"
 Line = tuple[int, list[str]]
 
 
-@dataclass(slots=True)
-class Row:
+class Row(Struct, gc=False):
     spot: Spot
     cells: dict[str, str]
     """Those that are not empty, by heading in lower case."""

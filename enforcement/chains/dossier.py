@@ -1,9 +1,10 @@
 """Reads all the files of one game, with its rules if there are any."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
 from itertools import islice, pairwise
 from typing import TYPE_CHECKING
+
+from msgspec import Struct, field
 
 from enforcement.chains import checks
 from enforcement.chains.checks import Note, short
@@ -30,8 +31,7 @@ _TOLD_BY_THE_RULES = ("log.gap", "log.desync", "log.other-data", "log.reveal")
 """The reader of our own modules reports these in the game's terms, where they matter."""
 
 
-@dataclass
-class Dossier:
+class Dossier(Struct):
     transcript: Transcript | None = None
     module: str = ""
     line: list[Minutes] = field(default_factory=list)

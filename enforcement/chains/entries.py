@@ -4,9 +4,10 @@ import io
 import re
 import zipfile
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
 from pathlib import Path
 from typing import IO, Literal, NamedTuple
+
+from msgspec import Struct
 
 from gamecore.errors import InputError
 from gamecore.vassal.container import SavedGame, archive_errors, check_size, open_entry
@@ -59,8 +60,7 @@ class Entry(NamedTuple):
         return SavedGame(self.content(), self.name)
 
 
-@dataclass
-class _Allowance:
+class _Allowance(Struct):
     archive: str
     files: int = 0
     size: int = 0

@@ -156,7 +156,7 @@ class _Reader:
         password = None
         for leaf in step.leaves:
             if leaf.startswith("PLAYER\t") or (password is None and leaf.startswith("M/")):
-                match step._replace(leaves=[leaf]).commands()[0]:
+                match Step(step.file, step.number, [leaf]).commands()[0]:
                     case commands.Player() as player if side := self.binding.spec.seats.get(player.side):
                         self._seats.setdefault(player.password, set()).add(side)
                     case commands.Move() as move:

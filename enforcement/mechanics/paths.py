@@ -4,6 +4,8 @@ from functools import lru_cache
 from heapq import heappop, heappush
 from typing import NamedTuple
 
+from msgspec import Struct
+
 from enforcement.ground import Costs
 from gamecore.hexgrid import Grid, Hex, HexSet
 
@@ -24,7 +26,7 @@ class Barriers(NamedTuple):
     leave_cost: int = 0
 
 
-class Paths(NamedTuple):
+class Paths(Struct, frozen=True, gc=False):
     cost: dict[Hex, int]
     before: dict[Hex, Hex]
 

@@ -38,7 +38,7 @@ def opened(source: Source | SavedGame) -> SavedGame:
 
 def properties_of(snapshot: Step) -> dict[str, str]:
     leaves = [leaf for leaf in snapshot.leaves if leaf.startswith("GlobalProperty\t")]
-    commands = snapshot._replace(leaves=leaves).commands()
+    commands = Step(snapshot.file, snapshot.number, leaves).commands()
     return {command.name: command.new for command in commands if isinstance(command, SetProperty)}
 
 

@@ -1,7 +1,8 @@
 """The command tree of a log or save, streamed: a snapshot, then one step for each action of a player."""
 
 from collections.abc import Generator, Iterable, Iterator
-from typing import NamedTuple
+
+from msgspec import Struct
 
 from gamecore.errors import InputError
 from gamecore.vassal.commands import Command, MalformedCommand, parse
@@ -15,7 +16,7 @@ _LOG = "LOG\t"
 _TOO_DEEP = "\\" * MAX_NESTING + _ESC
 
 
-class Step(NamedTuple):
+class Step(Struct, frozen=True, gc=False):
     """Step 0 is the snapshot. The logged steps count from 1, as the engine counts them."""
 
     file: str

@@ -1,8 +1,8 @@
 """Switches off each rule's check in turn, and expects some record to notice."""
 
-from dataclasses import replace
 from pathlib import Path
 
+from msgspec.structs import replace
 from support import records
 
 from enforcement import referee
