@@ -7,7 +7,7 @@ afresh. So this works for any ruleset, and costs nothing while play is legal.
 
 from __future__ import annotations
 
-from bisect import bisect_right
+from bisect import bisect_left, bisect_right
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from operator import attrgetter
@@ -25,6 +25,7 @@ MOST_ROUNDS = 8
 """Each judges the log once, with one amendment for each part of it that is in question."""
 MOST_READINGS = 12
 """The amendments that are tried from any one phase."""
+_SAID = attrgetter("step", "verdict", "message")
 
 
 def reread(referee: Referee, events: Sequence[Event], options: Mapping[str, Setting] | None) -> Referee:
@@ -61,8 +62,7 @@ class _Screen:
 
     def stands(self, finding: Finding, roll: int) -> bool:
         """Whether a foul in a battle is just the same after a search for what was not declared."""
-        excerpt, same = self._excerpts.around(roll, finding.step), attrgetter("step", "verdict", "message")
-        return same(finding) in map(same, self._findings(excerpt, ()))
+        return _SAID(finding) in map(_SAID, self._findings(self._excerpts.around(roll, finding.step), ()))
 
     def promising(self, suspects: Sequence[Finding], kept: Sequence[Amendment]) -> list[Amendment]:
         """Untried amendments that may help, far enough apart to tell their effects."""
@@ -74,7 +74,7 @@ class _Screen:
                     break
                 if self._readings[first] >= MOST_READINGS:
                     continue
-                helps = self._helps(trial, finding, kept)
+                helps = self._helps(trial, finding, suspects, kept)
                 if helps is None:
                     self._unproven.setdefault(trial, True)
                 self._tried.add(trial)
@@ -92,15 +92,22 @@ class _Screen:
             self._tried.remove(trial)
         return is_doubted
 
-    def _helps(self, trial: Amendment, finding: Finding, kept: Sequence[Amendment]) -> bool | None:
+    def _helps(
+        self, trial: Amendment, finding: Finding, suspects: Sequence[Finding], kept: Sequence[Amendment]
+    ) -> bool | None:
         """None if the excerpt does not show the finding, which then rests on earlier play."""
         first, last = self._log.span(trial)
         excerpt = self._excerpts.around(min(first, finding.step), max(last, finding.step))
         kept = [it for it in kept if it.events[0] in excerpt.events]
+        after = _Rereader(self._log, [*kept, trial], self._options, excerpt).findings
+        step, steps = attrgetter("step"), self._log.steps
+        start = bisect_left(suspects, steps[excerpt.events[0]], key=step)
+        within = suspects[start : bisect_right(suspects, steps[excerpt.events[-1]], key=step)]
+        if {*map(_SAID, after)}.issuperset(map(_SAID, (finding, *within))):
+            return False  # It clears nothing, so the excerpt need not be judged without it.
         before, alike = self._findings(excerpt, kept), attrgetter("step", "rule", "verdict")
         if alike(finding) not in map(alike, before):
             return None
-        after = _Rereader(self._log, [*kept, trial], self._options, excerpt).findings
         return _weight(after, before)[:2] < _weight(before, before)[:2]
 
     def _findings(self, excerpt: Excerpt, kept: Sequence[Amendment]) -> list[Finding]:
