@@ -117,17 +117,24 @@ class Attacks(Procedure):
 
     def _reinforced(self, attack: Attack, roll: Roll) -> Iterator[tuple[str, Attack]]:
         """With each choice of the units that attack nowhere in this phase, the fewest first."""
-        later = (it for it in self.referee.rest_of_phase() if isinstance(it, Declaration))
-        busy = {unit for it in later if it.command == "attacker" for unit in self.referee.units_in(it)}
+        busy = self._attack_later()
         busy.update(attack.units, *(battle.attackers for battle in self.fought() if not attack.follow_up))
-        idle = [it for it in self.state.units(attack.side) if it not in busy and self.could_join(it, attack)]
+        idle = [
+            it
+            for it in self.state.units(attack.side)
+            if it not in busy and self.could_join(it, attack.target)
+        ]
         sizes = range(1, len(idle) + 1) if len(idle) <= MOST_UNDECLARED else (1, 2, len(idle))
         for extra in (it for size in sizes for it in combinations(idle, size)):
             yield names(extra), self._gather(roll, [*attack.units, *extra], attack.targets)
 
-    def could_join(self, unit: Counter, attack: Attack) -> bool:
-        """Whether a unit is near enough to have attacked too. The rules check the rest."""
-        return self.state.hex_of(unit) in self.game.grid.neighbours(attack.target)
+    def _attack_later(self) -> set[Counter]:
+        later = (it for it in self.referee.rest_of_phase() if isinstance(it, Declaration))
+        return {unit for it in later if it.command == "attacker" for unit in self.referee.units_in(it)}
+
+    def could_join(self, unit: Counter, target: Hex) -> bool:
+        """Whether a unit is near enough to have attacked a hex. The rules check the rest."""
+        return self.state.hex_of(unit) in self.game.grid.neighbours(target)
 
     def with_support(self, attack: Attack) -> Iterable[tuple[str, Attack]]:
         """For rulesets: the attack with each kind of support that it lacks, and a name for that."""

@@ -41,7 +41,8 @@ class Combat(Tolls):
         just_fought = self.history and self.referee.actions == self._latest_at
         fighting = self.battles or self.declared or self.state.mid_phase or just_fought
         if isinstance(event, Move) and (
-            event.to is None or not (fighting or self.state.is_grave(event.to) or self._gives_ground(event))
+            event.to is None
+            or not (fighting or self.state.is_grave(event.to) or self._retreats_unlogged(event))
         ):
             return None
         units = tuple(self.referee.units_in(event))

@@ -32,6 +32,9 @@ class Tolls(Attacks, Arrears[Battle]):
             battle = self._battle_corrected(unit)
         else:
             battle = next(filter(None, (self._battle_for_move(event, each) for each in units)), None)
+            onlooker = battle and unit.side != battle.action.side and unit not in battle.starts
+            if battle and battle.readings and onlooker and self._leaves_unlogged_battle(event, unit):
+                battle = None
         if start is None or (losing and not state.steps(unit)):
             return None
         places = (start, event.to) if isinstance(event, Move) and event.to else (start,)
@@ -49,7 +52,7 @@ class Tolls(Attacks, Arrears[Battle]):
                 opening.append(
                     self._unclear(event, "it seems to retreat from a battle before the log", units)
                 )
-            elif isinstance(event, Move) and self._gives_ground(event):
+            elif isinstance(event, Move) and self._retreats_unlogged(event):
                 opening.append(
                     self._unclear(event, "it seems to retreat, but the log shows no battle for it", units)
                 )
@@ -69,14 +72,18 @@ class Tolls(Attacks, Arrears[Battle]):
             unit in it.starts and self.owes(it, unit.side) for it in self.battles
         ):
             return False
+        marching = isinstance(event, Move) and self.referee[SequenceOfPlay].allows(unit.side, "move")
+        return not self._is_rolled_next() and (self.state.is_loss(event) or not marching)
+
+    def _is_rolled_next(self) -> bool:
+        """Whether a combat die comes before another attacker is declared."""
         later = (
             it
             for it in self.referee.rest_of_phase()
             if (isinstance(it, Roll) and it.dice == self.rules.dice)
             or (isinstance(it, Declaration) and it.command == "attacker")
         )
-        marching = isinstance(event, Move) and self.referee[SequenceOfPlay].allows(unit.side, "move")
-        return not isinstance(next(later, None), Roll) and (self.state.is_loss(event) or not marching)
+        return isinstance(next(later, None), Roll)
 
     def _answers_earlier_battle(self, event: Move | StepChange, unit: Counter) -> bool:
         """Whether a log that begins mid-phase opens with a drag by the side that would be defending."""
@@ -85,6 +92,32 @@ class Tolls(Attacks, Arrears[Battle]):
         return (
             opens and "attack" in phase.does and phase.side not in ("", unit.side) and self._in_contact(unit)
         )
+
+    def _retreats_unlogged(self, event: Move) -> bool:
+        unit = self.game.counters[event.units[0]]
+        return self._gives_ground(event) or self._leaves_unlogged_battle(event, unit)
+
+    def bloodless_retreat(self, unit: Counter) -> int:
+        """For rulesets: how far a result may send a unit back, and cost neither side a step."""
+        return 0
+
+    def _leaves_unlogged_battle(self, event: Move, unit: Counter) -> bool:
+        """Whether a drag that can be no move may be all that shows of an attack by units otherwise idle."""
+        state, grid, sequence = self.state, self.game.grid, self.referee[SequenceOfPlay]
+        side = state.phase.side
+        if "attack" not in state.phase.does or not (longest := self.bloodless_retreat(unit)):
+            return False
+        hex, end = state.hex_of(unit), event.to
+        if not hex or not isinstance(end, int) or not 0 < grid.distance(hex, end) <= longest:
+            return False
+        if not sequence.allows(side, "attack") or any(unit in it.starts for it in self.fought()):
+            return False
+        if self._has_a_phase_to_move(event, unit):
+            return False
+        busy = self._attack_later().union(*(battle.attackers for battle in self.fought()))
+        if unit.side == side:
+            return unit not in busy and self._in_contact(unit)
+        return any(it not in busy and self.could_join(it, hex) for it in state.units(side))
 
     def _gives_ground(self, event: Move) -> bool:
         """Whether a unit leaves a hex while the enemy may attack, and the enemy steps straight into it."""
@@ -95,8 +128,10 @@ class Tolls(Attacks, Arrears[Battle]):
             if not isinstance(later, Move):
                 break
             if foes := [it for it in self.referee.units_in(later) if it.side == side]:
-                beside = state.hex_of(foes[0]) in self.game.grid.neighbours(hex)
-                return beside and later.to == hex and self.referee[SequenceOfPlay].allows(side, "attack")
+                if state.hex_of(foes[0]) not in self.game.grid.neighbours(hex):
+                    break
+                if later.to == hex:
+                    return self.referee[SequenceOfPlay].allows(side, "attack")
         return False
 
     def _in_contact(self, unit: Counter) -> bool:
@@ -120,8 +155,8 @@ class Tolls(Attacks, Arrears[Battle]):
         attack = battle.action
         if self.declared or not isinstance(attack, Attack) or attack.event.step not in self.referee.suspected:
             return False
-        beside = self.state.hex_of(unit) in self.game.grid.neighbours(attack.target)
-        return beside and unit.side == attack.side and not any(unit in it.attackers for it in self.battles)
+        near = self.could_join(unit, attack.target)
+        return near and unit.side == attack.side and not any(unit in it.attackers for it in self.battles)
 
     def owes(self, battle: Battle, side: str) -> bool:
         """Whether a side has yet to take all of a battle's result."""
@@ -189,7 +224,9 @@ class Tolls(Attacks, Arrears[Battle]):
         beaten = battle.doubt or gone or any(it.result.attacker_retreats for it in battle.readings)
         if not isinstance(battle.action, Attack) or not beaten or unit.side != battle.action.side:
             return False
-        return self.could_join(unit, battle.action) and not any(unit in it.attackers for it in self.battles)
+        return self.could_join(unit, battle.action.target) and not any(
+            unit in it.attackers for it in self.battles
+        )
 
     def _advances_late(self, event: Move, unit: Counter) -> bool:
         """Whether the first thing after a click on the tracker is an advance, and could not be a move."""
@@ -228,7 +265,11 @@ class Tolls(Attacks, Arrears[Battle]):
         return [it for it in islice(self.referee.rest_of_phase(), LONGEST_RETREAT) if isinstance(it, Move)]
 
     def _is_march(self, event: Move, unit: Counter) -> bool:
-        """Whether a drag is better read as movement, perhaps in a phase that the tracker has not reached."""
+        """Whether a drag is better read as movement than as a result of the latest battle."""
+        return self._has_a_phase_to_move(event, unit)
+
+    def _has_a_phase_to_move(self, event: Move, unit: Counter) -> bool:
+        """Perhaps one that the tracker has not reached."""
         sequence = self.referee[SequenceOfPlay]
         march = Action(event=event, units=(unit,), side=unit.side, activity="move")
         return sequence.allows(unit.side, "move") or sequence.chance_for(march) is not None

@@ -94,6 +94,10 @@ class Battles(Combat):
     def attack(self, attack: Attack) -> Attack:
         return self.referee[Support].supported(attack, self._helpers)
 
+    def bloodless_retreat(self, unit: Counter) -> int:
+        """After an AR or a DR."""
+        return 1
+
     def with_support(self, attack: Attack) -> Iterator[tuple[str, Attack]]:
         assert isinstance(attack, SupportedAttack)
         if edges := self.referee[Cyberwar].spare_edges(attack.side):

@@ -158,6 +158,15 @@ class Commandos(Part):
         word = {SABOTAGE: SAM, BARRACKS: LAND}.get(kind)
         return self.within(self.chart.around(1 << hex), FREE_WORLD, word) if word else []
 
+    def threatens(self, unit: Counter) -> bool:
+        """A mission that set out after the latest roll."""
+        return any(
+            unit in self.victims(kind, hex)
+            for raider, mission in self.missions.items()
+            if raider not in self.group and (hex := self.state.hex_of(raider)) and hex != mission.base
+            for kind in ([mission.kind] if mission.kind else NEEDS)
+        )
+
     def has_target(self, kind: str, hex: Hex) -> bool:
         if kind != AIRBASE:
             return kind not in NEEDS or bool(self.victims(kind, hex))

@@ -48,6 +48,10 @@ class Part(Arrears[Any]):
         """Why a counter regained a step or left the dead pile, if this part knows. Changes nothing."""
         return None
 
+    def threatens(self, unit: Counter) -> bool:
+        """Whether something that the log has no roll for may be hitting a counter. Changes nothing."""
+        return False
+
     def roster(self, side: str, word: str) -> list[Counter]:
         """A side's counters of one type or tag, wherever they are."""
         return self.chart.rosters.get((side, word), [])

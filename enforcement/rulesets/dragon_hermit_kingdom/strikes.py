@@ -6,7 +6,7 @@ from collections import Counter as Tally
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
-from enforcement.events import Declaration, Event, Roll
+from enforcement.events import Declaration, Event, Move, Roll
 from enforcement.mechanics.combat import Combat
 from enforcement.rules import Action
 from enforcement.rulesets.dragon_hermit_kingdom.cyberwar import Cyberwar
@@ -131,6 +131,23 @@ class Strikes(Shots):
             return None
         strikers = self._strikers()[-1:] if "strike" in self.state.phase.does else []
         return Blind(event=event, units=(*strikers,), side=FOE[unit.side], why=UNROLLED) if strikers else None
+
+    def threatens(self, unit: Counter) -> bool:
+        """A striker in reach of it that is taken away again before the next strike roll."""
+        strikers = [
+            it for it in self._strikers() if it.side != unit.side and self.reach(it) & self.hexes_of([unit])
+        ]
+        for later in self.referee.rest_of_phase() if strikers else ():
+            if isinstance(later, Roll) and later.dice == "strike":
+                break
+            if isinstance(later, Move) and any(
+                it.id in later.units and self._has_yet_to_strike(it) for it in strikers
+            ):
+                return True
+        return False
+
+    def _has_yet_to_strike(self, striker: Counter) -> bool:
+        return striker not in self.guns and not self.referee[Flights].is_spent(striker)
 
     def _goes_home_unrolled(self, flight: Flight) -> bool:
         """Whether the only aircraft that is declared lands again, with no roll made or about to be."""

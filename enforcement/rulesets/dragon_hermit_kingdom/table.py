@@ -80,7 +80,9 @@ class Table(Procedure):
             # A loss that a roll allows but does not demand is rather the work of an overrun.
             first = [] if self.referee[Debts].demands(event) else [self.referee[Overruns]]
             found = next(filter(None, (part.loss(event, unit) for part in (*first, *self._parts))), None)
-            return found or self.referee[Debts].wrong_loss(event, unit)
+            if found or any(part.threatens(unit) for part in self._parts):
+                return found
+            return self.referee[Debts].wrong_loss(event, unit)
         if isinstance(event, StepChange) or self.state.is_grave(start):
             return next(filter(None, (part.gain(event, unit) for part in self._parts)), None)
         assert event.to is not None

@@ -66,22 +66,23 @@ class Arrivals(Procedure):
         self.guerrillas = [unit for unit in self.game.counters.values() if unit.type == "guerrilla"]
         self.returns: dict[Counter, int] = {}
         """The turn on which each eliminated guerrilla unit is due."""
+        self.mixed_up: set[Counter] = set()
+        """Those that awaited a roll together, so that the log does not show whose it was."""
         self.straggled = False
 
     def begin_phase(self) -> None:
         self.arrived: list[Counter] = []
 
-    def _awaiting_a_roll(self) -> Counter | None:
-        fallen = (unit for unit in self.guerrillas if not self.state.steps(unit) and unit not in self.returns)
-        return next(fallen, None)
+    def _awaiting_a_roll(self) -> tuple[Counter, ...]:
+        return tuple([it for it in self.guerrillas if not self.state.steps(it) and it not in self.returns])
 
     def read(self, event: Move | Roll) -> Sequence[Action] | None:
         if isinstance(event, Roll):
             if event.dice != "guerrillas":
                 return None
-            unit = self._awaiting_a_roll()
+            units = self._awaiting_a_roll()
             return [
-                ReturnRoll(event=event, units=(unit,)) if unit else SurplusRoll(event=event, dice=event.dice)
+                ReturnRoll(event=event, units=units) if units else SurplusRoll(event=event, dice=event.dice)
             ]
         unit, end, state = self.game.counters[event.units[0]], event.to, self.state
         if unit.id == RED_GUARD and isinstance(end, str) and self._may_have_fallen():
@@ -124,9 +125,11 @@ class Arrivals(Procedure):
         unit = action.units[0]
         if isinstance(action, ReturnRoll):
             self.returns[unit] = self.state.turn + total(action.event)
+            self.mixed_up.update(action.units if action.units[1:] else ())
         elif isinstance(hex := action.places[0], int):
             self.arrived.append(unit)
             self.returns.pop(unit, None)
+            self.mixed_up.discard(unit)
             self.referee[Cities].enter(unit.side, 1 << hex)
 
     def _straggles(self) -> bool:
@@ -174,6 +177,8 @@ def is_due(referee: Referee, arrival: Arrival) -> str | Fault | None:
         due = turns[in_time] if is_late and in_time < len(turns) else None
     if due is None:
         return Fault("the log has no roll for its turn of arrival", "unverifiable")
+    if due > state.turn and unit in arrivals.mixed_up:
+        return Fault("two guerrilla units awaited a roll, and the log does not show its own", "unverifiable")
     return f"it is not due until turn {due}" if due > state.turn else None
 
 

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from msgspec.structs import asdict, replace
 
-from enforcement.events import Declaration, Event, Move
+from enforcement.events import Declaration, Event, Move, StepChange
 from enforcement.mechanics.battle import Attack, Battle, Reading, Toll, Unclear
 from enforcement.mechanics.combat import Combat, Declaring
 from enforcement.mechanics.dice import SurplusRoll
@@ -37,6 +37,7 @@ from enforcement.rulesets.drive_on_pyongyang.terms import (
     is_airmobile,
     is_netcentric,
     theatre_of,
+    total,
     within,
 )
 from enforcement.rulesets.drive_on_pyongyang.turn import Turn
@@ -61,14 +62,17 @@ class Battles(Combat):
         self.belated: dict[Battle, list[Reading]] = {}
         """What a battle gives with support that came between its roll and its results."""
         self._amended: Assault | None = None
+        self._spare_die = 0
+        """A DN roll that has just been made, for no battle in the log."""
 
     def apply(self, action: Action) -> None:
         pending, event = self.referee[Commitments], action.event
         if not isinstance(action, (Declaring, Attack, Unclear, SurplusRoll, Toll)):
             self._amend()
             return
+        self._spare_die = total(event) if isinstance(action, SurplusRoll) and action.dice == "dn" else 0
         inherited = isinstance(action, Assault) and any(not it.step for it in self.declared.values())
-        if isinstance(action, Unclear) and self.declared:
+        if isinstance(action, Unclear) and self.declared and not self._may_be_called_off(action):
             self._choose_combat()
         super().apply(action)
         if (
@@ -95,6 +99,38 @@ class Battles(Combat):
         if phase.choice and sequence.allows(phase.side, "attack"):
             sequence.taken.setdefault(self.state.moment, "attack")
 
+    def _may_be_called_off(self, battle: Unclear) -> bool:
+        """Whether all that shows a battle is an attacker's drag, which could as well be a move."""
+        dragged = isinstance(event := battle.event, Move) and isinstance(event.to, int)
+        return dragged and battle.units[0].side == battle.side
+
+    def _is_unrolled(self, event: Move | StepChange, unit: Counter) -> bool:
+        """An AC costs no step, so it shows only as declared attackers that go one hex."""
+        if unit not in self.declared:
+            return False
+        crashes = is_netcentric(unit) and self._goes_one_hex(event, unit) and self._roles("target")
+        if crashes and self.referee[Sequence].allows(unit.side, "attack"):
+            return not self._is_rolled_next()
+        return super()._is_unrolled(event, unit)
+
+    def _goes_one_hex(self, event: Move | StepChange, unit: Counter) -> bool:
+        start = self.state.hex_of(unit) or 0
+        is_step = isinstance(event, Move) and event.to in self.game.grid.neighbours(start)
+        return is_step and not self.referee.is_dragged_on(unit)
+
+    def _falls_back(self, battle: Battle, event: Move, unit: Counter) -> bool:
+        """A unit that has attacked moves no more in the phase, though others may."""
+        if isinstance(battle.action, Unclear) and unit not in battle.ends and self._goes_one_hex(event, unit):
+            around = self.game.grid.neighbours(self.state.hex_of(unit) or 0)
+            foes = (it for it in battle.declared if it.side != unit.side)
+            if (
+                unit in battle.declared
+                or unit in battle.starts
+                or any(self.state.hex_of(it) in around for it in foes)
+            ):
+                return True
+        return super()._falls_back(battle, event, unit)
+
     def _may_be_supported(self, attack: Action) -> bool:
         """By something that leaves no trace on the map."""
         flying = attack.side == NORTH and any(map(is_airmobile, self.state.units(COALITION)))
@@ -114,9 +150,15 @@ class Battles(Combat):
             Assault(**asdict(attack), cities=cities.held, ruined=ruined, capital_fallen=bool(cities.fallen))
         )
 
-    def could_join(self, unit: Counter, attack: Attack) -> bool:
+    def could_join(self, unit: Counter, target: Hex) -> bool:
         flies = is_airmobile(unit) and unit not in self.referee[Turn].moved
-        return in_range(self.referee, unit, attack.target) if flies else super().could_join(unit, attack)
+        return in_range(self.referee, unit, target) if flies else super().could_join(unit, target)
+
+    def bloodless_retreat(self, unit: Counter) -> int:
+        """After a DR, a DN whose die is in the log, or an AC. No side that may still move is asked."""
+        if unit.side != self.state.phase.side:
+            return max(1, self._spare_die) if unit.side == NORTH else 1
+        return self.referee[Sequence].taken.get(self.state.moment) == "attack" and is_netcentric(unit)
 
     def with_support(self, attack: Attack) -> Iterator[tuple[str, Attack]]:
         assert isinstance(attack, Assault)

@@ -124,7 +124,7 @@ class Nuclear(Procedure):
     def _rolled(self, roll: Roll) -> Action:
         if roll.dice == "detonation":
             return self._strike(roll)
-        if roll.dice == "blast" and self.short_of_rolls():
+        if roll.dice == "blast" and self.short_of_rolls() and not self._is_the_reply():
             return Step(event=roll)
         if roll.dice == "blast" and self.awaited == "reply":
             hex = self.aim("nuclear-response")
@@ -132,6 +132,12 @@ class Nuclear(Procedure):
         if self.awaited == "missile-shield" and roll.dice in FOLLOW_UPS:
             return Step(event=roll)
         return Step(event=roll) if roll.dice == self.awaited else SurplusRoll(event=roll, dice=roll.dice)
+
+    def _is_the_reply(self) -> bool:
+        """Whether a blast roll is the last, and the response is due: the strike's was then made elsewhere."""
+        later = (it.dice for it in self.referee.upcoming() if isinstance(it, Roll))
+        under_way = self.aim("nuclear-response") or any(blast.lost for blast in self.blasts)
+        return self.awaited == "reply" and bool(under_way) and next(later, "") != "blast"
 
     def _strike(self, roll: Roll) -> Strike:
         hex = self.state.hex_of(self.game.counters["nuclear-strike"])

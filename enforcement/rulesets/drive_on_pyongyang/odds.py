@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 from msgspec.structs import replace
 
 from enforcement.mechanics.battle import Attack, Reading, Shift
+from enforcement.mechanics.combat import Combat
 from enforcement.mechanics.odds import Odds
 from enforcement.mechanics.supply import Supplied, Supply
 from enforcement.rulesets.drive_on_pyongyang.assault import Assault
@@ -81,6 +82,11 @@ class Ratios(Odds):
         settled = [unit for unit in fresh if not self.may_have_retreated(unit)]
         forces = [fresh, settled] if settled and settled != fresh else [fresh]
         return [total for force in forces for total in self._totals(attack, [*force, *helpers], "defence")]
+
+    def may_have_retreated(self, unit: Counter) -> bool:
+        """Or in a battle that cannot be checked."""
+        unchecked = (it for it in self.referee[Combat].battles if not (it.readings or it.closed))
+        return any(unit in it.ends for it in unchecked) or super().may_have_retreated(unit)
 
     def _totals(self, attack: Attack, units: Sequence[Counter], what: str) -> list[Number]:
         """Units that are halved alike are summed and divided once. There is a total for each reading of

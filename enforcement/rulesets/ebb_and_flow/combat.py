@@ -38,6 +38,10 @@ CONCENTRIC = {UN: 2, COMMUNIST: 1}
 rules = Rules()
 
 
+def has_momentum(battle: Battle) -> bool:
+    return any(is_division(unit, US) or is_commonwealth(unit) for unit in battle.ends)
+
+
 class Battles(Combat):
     def attack(self, attack: Attack) -> Attack:
         attack.follow_up = attack.side == UN and any(map(self.advanced_in, attack.units))
@@ -49,6 +53,15 @@ class Battles(Combat):
             unit = self.game.counters[event.unit]
             return unit.side == COMMUNIST and bool(due.lost.get(unit))
         return super().pays(due, event)
+
+    def _battle_for_loss(self, unit: Counter) -> Battle | None:
+        """A further loss after an advance may come from a momentum attack that the log does not show."""
+        battle = super()._battle_for_loss(unit)
+        if battle and unit in battle.ends and battle.readings and battle.action.side == unit.side == UN:
+            first = isinstance(battle.action, Attack) and not battle.action.follow_up
+            if first and has_momentum(battle) and self._in_contact(unit) and not self.owes(battle, UN):
+                return None
+        return battle
 
     def advanced_in(self, unit: Counter) -> Battle | None:
         own = (battle for battle in reversed(self.fought()) if battle.action.side == unit.side)
@@ -133,6 +146,6 @@ def keeps_its_momentum(referee: Referee, attack: Attack) -> str | None:
         return f"a momentum attack is made only by the units that advanced, and {names(others)} did not"
     if isinstance(last.action, Attack) and last.action.follow_up:
         return "one momentum attack may not follow another"
-    if not any(is_division(unit, US) or is_commonwealth(unit) for unit in last.ends):
+    if not has_momentum(last):
         return "a second attack is a momentum attack, which needs a US division or a Commonwealth brigade"
     return None
