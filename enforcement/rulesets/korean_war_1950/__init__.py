@@ -82,7 +82,7 @@ RULESET = Ruleset(
         victory.Objectives,
         weather.Weather,
         intervention.Interventions,
-        tracks.Tracks,
+        payments.NettedTracks,
         promotions.Promotions,
         ledger.Remainder,
         tracker.Tracker,

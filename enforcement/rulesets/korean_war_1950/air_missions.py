@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 from functools import cached_property
-from itertools import islice
+from itertools import islice, takewhile
 from typing import TYPE_CHECKING
 
 from msgspec import Struct, field
 
-from enforcement.events import Declaration, PhaseChange, Roll
+from enforcement.events import Declaration, Move, PhaseChange, Roll, StatusChange
 from enforcement.rules import Action
 from enforcement.rulesets.korean_war_1950.air_forces import (
     COVER,
@@ -40,6 +40,7 @@ RATINGS = {
 ACTIVITIES = {STRATEGIC: "strike", DOGFIGHT: "fight in the air", REPAIR: "repair aircraft"}
 UNFLOWN = "a mission may have been flown that the log does not declare"
 UNCALLED = "it may be interdicting support that was not declared"
+CHINA_BOMBED = "china-bombed"
 REPAIRS_ON = {UN: 4, COMMUNIST: 2}
 
 
@@ -129,6 +130,8 @@ class Missions(Step):
             sortie.quarry, sortie.target, sortie.place = quarry, quarry.aircraft, quarry.place
         elif kind == INTERCEPTION and self._may_be_flying(FOE[side]):
             flight.doubt = UNFLOWN
+        elif kind == STRATEGIC and self.aimed and self._strikes_elsewhere(side, self.aimed):
+            flight.doubt = "it may have had another target, which the log does not show"
         elif kind == INTERDICTION:
             self._aim_interdiction(flight)
         elif kind == SUPPORT:
@@ -149,6 +152,20 @@ class Missions(Step):
             )
             return [flight, backing]
         return [flight]
+
+    def is_in_china(self, airfield: Counter | None) -> bool:
+        return bool(airfield and self.field.regions["china"] >> (self.state.hex_of(airfield) or 0) & 1)
+
+    def _strikes_elsewhere(self, side: str, target: Counter) -> bool:
+        """Whether the table shows that the latest Aim, which cannot be taken back, was thought better of."""
+        results = [*takewhile(lambda it: not isinstance(it, Declaration), self.referee.rest_of_phase())]
+        hit = {it.unit for it in results if isinstance(it, StatusChange) and it.status == "damaged" and it.on}
+        if target.side == side or hit:
+            return target.id not in hit
+        is_barred = self.is_in_china(target) and not self.war.holds("macarthur")
+        moves = (it for it in self.referee.rest_of_phase() if isinstance(it, Move))
+        is_shown = self.war.holds(CHINA_BOMBED) or any(CHINA_BOMBED in it.units for it in moves)
+        return is_barred and bool(results) and not is_shown
 
     def _quarry(self, side: str) -> Sortie | None:
         """The enemy mission that can still be intercepted: the one aimed at, or else the latest."""
@@ -197,7 +214,7 @@ class Missions(Step):
             return True
         if action.battle is battle and not any(it.exposure is exposure for it in self.flown):
             return False
-        return bool(self.referee[Support].unclaimed(battle, battle.party(action.side)))
+        return bool(self.referee[Support].uncalled(battle, battle.party(action.side)))
 
     def _is_left_unrolled(self) -> bool:
         ends = (it for it in self.referee.upcoming() if isinstance(it, (Roll, PhaseChange)))

@@ -19,6 +19,7 @@ from enforcement.rulesets.korean_war_1950.air_forces import (
 )
 from enforcement.rulesets.korean_war_1950.air_missions import (
     ACTIVITIES,
+    CHINA_BOMBED,
     INTERCEPTION,
     REPAIR,
     UNFLOWN,
@@ -35,7 +36,6 @@ from enforcement.rulesets.korean_war_1950.war import DESTROYED
 from gamecore.model import Counter, Place
 
 MISHAP = 6
-CHINA_BOMBED = "china-bombed"
 
 SEVERAL = "several aircraft were waiting for a roll, and the log does not say whose this is"
 UNROLLED = "the log has no roll for an air mission"
@@ -129,17 +129,19 @@ class AirRolls(Step):
         run = [roll, *takewhile(_is_of_the_same_missions, self.referee.rest_of_phase())]
         rolls = [it for it in run if isinstance(it, Roll)]
         checks = sum(it.dice == "station" for it in rolls)
-        if missions.checks and checks > len(missions.checks):
+        reduced = {it.unit for it in run if isinstance(it, StepChange) and it.losses}
+        is_stranger = not reduced <= {it.aircraft.id for it in missions.flown}
+        if missions.checks and (checks > len(missions.checks) or is_stranger):
             return UNFLOWN
         if any(it.sortie.quarry for it in missions.shots):
             return UNROLLED * (len(rolls) - checks < len(missions.shots) and checks == len(missions.checks))
-        reduced = {it.unit for it in run if isinstance(it, StepChange) and it.losses}
         moved = {id: it.to for it in run if isinstance(it, Move) for id in it.units}
+        is_surplus = len(rolls) > len(missions.shots) + len(missions.checks)
         for sortie in (it.sortie for it in missions.checks if it.sortie.kind != INTERCEPTION):
             id, side = sortie.aircraft.id, sortie.aircraft.side
             is_down = moved.get(id) == f"{side}-{DAMAGED}" and all(it.values[0] != MISHAP for it in rolls)
             if (
-                (id in reduced or is_down)
+                (id in reduced or is_down or is_surplus)
                 and not sortie.interceptors
                 and missions.air.inside(FOE[side], COVER)
             ):
@@ -198,6 +200,9 @@ class AirRolls(Step):
     def _allow_mix_up(self, action: Shot | StationCheck, others: list[Flight]) -> None:
         for flight in others:
             flight.doubt = SEVERAL
+        run = takewhile(_is_of_the_same_missions, self.referee.rest_of_phase())
+        if others and not any(isinstance(it, Roll) for it in run):
+            self.referee[Reader].lapse = UNROLLED
         if action.roll > STAYS_ON[action.side] and isinstance(action, StationCheck):
             box = DAMAGED if action.roll == MISHAP else AVAILABLE
             self.ledger.allow(
@@ -215,7 +220,7 @@ class AirRolls(Step):
         aircraft = sortie.aircraft
         if shot.roll == MISHAP and sortie.kind in (INTERDICTION, STRATEGIC):
             self._send(shot, HIT, "it rolled a 6", aircraft, DAMAGED)
-        if sortie.kind == STRATEGIC and self.is_in_china(sortie.target):
+        if sortie.kind == STRATEGIC and self.missions.is_in_china(sortie.target):
             self.war.put(shot, HIT, "an airfield in China has been struck", CHINA_BOMBED)
         if shot.roll > sortie.rating:
             return
@@ -227,9 +232,6 @@ class AirRolls(Step):
             self._bomb(shot, sortie)
         elif sortie.target and "air" in sortie.target.tags:
             self._shoot_down(shot, sortie, sortie.target)
-
-    def is_in_china(self, airfield: Counter | None) -> bool:
-        return bool(airfield and self.field.regions["china"] >> (self.state.hex_of(airfield) or 0) & 1)
 
     def _bomb(self, shot: Shot, sortie: Sortie) -> None:
         foe, airfield = FOE[shot.side], sortie.target

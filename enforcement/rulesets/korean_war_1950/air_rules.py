@@ -13,7 +13,7 @@ from enforcement.rulesets.korean_war_1950.air_forces import (
     STRATEGIC,
 )
 from enforcement.rulesets.korean_war_1950.air_missions import DOGFIGHT, INTERCEPTION, REPAIR, Flight, Missions
-from enforcement.rulesets.korean_war_1950.air_rolls import AirRolls, Unrolled
+from enforcement.rulesets.korean_war_1950.air_rolls import Unrolled
 from enforcement.rulesets.korean_war_1950.reading import FOE
 from enforcement.rulesets.korean_war_1950.war import War
 
@@ -55,7 +55,7 @@ def flies_its_own_mission(referee: Referee, flight: Flight) -> str | Fault | Non
 @rules.add("air.china", on=Flight, sections="14.0 M8")
 def china_needs_macarthur(referee: Referee, flight: Flight) -> str | None:
     """Airfields in China are bombed only while MacArthur commands."""
-    banned = flight.sortie.kind == STRATEGIC and referee[AirRolls].is_in_china(flight.sortie.target)
+    banned = flight.sortie.kind == STRATEGIC and referee[Missions].is_in_china(flight.sortie.target)
     return (
         "only MacArthur may bomb airfields in China"
         if banned and not referee[War].holds("macarthur")

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from itertools import dropwhile
+from itertools import dropwhile, takewhile
 from typing import TYPE_CHECKING
 
 from msgspec import Struct, field
@@ -57,6 +57,8 @@ class Placing(Action):
     chit: Counter
     force: Force | None
     is_first: bool
+    lack: str | None
+    """Why the attacker cannot pay for it."""
 
 
 class Return(Action):
@@ -117,8 +119,7 @@ class Attacks(Step):
         if caller := self._caller(chit, free):
             return caller, ""
         if is_near:
-            last = self.likely_attacker(hex)
-            return named, NAMELESS * bool(last and last not in self.named and self._has_moved(last))
+            return named, NAMELESS * any(it not in self.named and self._has_moved(it) for it in free)
         if waiting := next((it for it in reversed(self.named) if it in free), None) if named else None:
             return waiting, ""
         if named and not free:
@@ -129,6 +130,40 @@ class Attacks(Step):
     def _has_moved(self, unit: Counter) -> bool:
         force = self.referee[Activations].current
         return bool(force and force.has_moved(unit))
+
+    def _placing(self, event: Move, hand: Hand, chit: Counter, hex: Hex) -> Placing:
+        """An attack that its unit cannot pay for may be that of another, which was not named."""
+        force, (attacker, doubt) = self.referee[Activations].current, self._attacker(hand, chit, hex)
+        lack = self._lack(attacker, force, chit.type) if attacker and force and not hand.battle else None
+        if lack and force:
+            free = self._free_to_attack(hex)
+            if caller := self._caller(chit, free):
+                attacker, lack = caller, self._lack(caller, force, chit.type)
+            elif any(it is not attacker and it not in self.named for it in free):
+                doubt = NAMELESS
+        return Placing(
+            event=event,
+            units=(attacker or chit,),
+            places=(self.state.places.get(attacker) or hex, hex) if attacker else (hex,),
+            side=self.state.phase.side,
+            hand=hand,
+            chit=chit,
+            force=force,
+            is_first=not hand.battle,
+            lack=lack,
+            doubt=doubt,
+        )
+
+    def _lack(self, unit: Counter, force: Force, kind: str) -> str | None:
+        low, ground = self.ledger.has(unit, "low-morale"), self.field.ground
+        if kind == DELIBERATE:
+            if low:
+                return "a unit with Low Morale makes no deliberate attack"
+            return "a deliberate attack takes all its MP, and it has moved" if force.has_moved(unit) else None
+        spent = force.trails[unit][-1].initial if unit in force.trails else 0
+        left = 0 if spent is None else ground.points(self.referee[Movement].allowance(unit, force) - spent)
+        cost = figure(self.game, "attacks", kind, "MP") + low
+        return f"a {kind} attack costs it {cost} MP, and it has {shown(left)} left" if cost > left else None
 
     def _free_to_attack(self, hex: Hex) -> list[Counter]:
         """The active units next to a hex that have made no attack."""
@@ -185,31 +220,23 @@ class Attacks(Step):
         if self.referee.is_dragged_on(counter):
             return actions  # It was dropped on the way.
         if hand and target and (actions or counter in hand.chits) and not (hand.battle and hand.battle.begun):
-            attacker, doubt = self._attacker(hand, counter, target)
-            placing = Placing(
-                event=event,
-                units=(attacker or counter,),
-                places=(self.state.places.get(attacker or counter) or target, target)
-                if attacker
-                else (target,),
-                side=side,
-                hand=hand,
-                chit=counter,
-                force=self.referee[Activations].current,
-                is_first=not hand.battle,
-                doubt=doubt,
-            )
-            actions.append(placing)
+            actions.append(self._placing(event, hand, counter, target))
         return actions
 
     def _is_another(self, hand: Hand, battle: Battle, chit: Counter, target: Hex | None) -> bool:
         """Whether a draw is for a further attack, whose declaration was forgotten."""
         if not target or target != battle.hex:
             return bool(target)
-        full = len(hand.chits) >= self.war.draws(battle.attack.side)
         if self.state.places.get(battle.chit) != target or not self.likely_attacker(target):
             return False
-        return full or hand.is_stale or bool(self._caller(chit, self._free_to_attack(target)))
+        cups, counters = self.ledger.cups, self.game.counters
+        run = takewhile(lambda it: isinstance(it, Move) and it.to not in cups, self.referee.upcoming())
+        coming = {id for it in run for id in getattr(it, "units", ()) if counters[id].type == chit.type}
+        is_full = len(hand.chits) + len({chit.id, *coming}) > self.war.draws(battle.attack.side)
+        is_swap = battle.chit.id in getattr(self.referee.following(), "units", ())
+        if is_full or hand.is_stale or (chit.type != battle.chit.type and not is_swap):
+            return True
+        return bool(self._caller(chit, self._free_to_attack(target)))
 
     def apply(self, action: Activation | March | Naming | Draw | Placing | Return) -> None:
         if isinstance(action, March):
@@ -318,15 +345,4 @@ def attacker_is_able(referee: Referee, action: Placing) -> str | Fault | None:
 @rules.add("attack.cost", on=Placing, sections="Planning A4 Markers", rests_on=("map",))
 def attack_is_paid_for(referee: Referee, action: Placing) -> str | None:
     """An attack costs 1, 2 or 3 MP, or all of them. Low Morale adds 1, and forbids a deliberate attack."""
-    unit, force, kind, movement = action.units[0], action.force, action.chit.type, referee[Movement]
-    if not action.is_first or not force or (force, unit) in movement.strayed:
-        return None
-    low, ground = referee[Ledger].has(unit, "low-morale"), movement.field.ground
-    if kind == DELIBERATE:
-        if low:
-            return "a unit with Low Morale makes no deliberate attack"
-        return "a deliberate attack takes all its MP, and it has moved" if force.has_moved(unit) else None
-    spent = force.trails[unit][-1].initial if unit in force.trails else 0
-    left = 0 if spent is None else ground.points(movement.allowance(unit, force) - spent)
-    cost = figure(referee.game, "attacks", kind, "MP") + low
-    return f"a {kind} attack costs it {cost} MP, and it has {shown(left)} left" if cost > left else None
+    return None if (action.force, action.units[0]) in referee[Movement].strayed else action.lack

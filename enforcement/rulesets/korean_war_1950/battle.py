@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Collection
 from functools import lru_cache
 
 from msgspec import Struct, field
@@ -40,6 +41,10 @@ class Party(Struct, eq=False):
     """The calls that were stopped."""
     aircraft: dict[Counter, int] = field(default_factory=dict)
     """With their ratings."""
+    levels: dict[str, int] = field(default_factory=dict)
+    """Of the artillery and tanks that it called for."""
+    unclaimed: Collection[int] = ()
+    """What it could have added to its roll with support that it did not declare."""
     unsupported: bool = False
     roll: int = 0
     faces: int = 0
@@ -91,10 +96,10 @@ class Battle(Struct, eq=False):
     """The units that were near enough to give support when the dice were rolled."""
     onlookers: dict[Counter, tuple[Hex, int]] = field(default_factory=dict)
     """The active ones that could have advanced, had they declared it; as in `Force`."""
-    unclaimed: set[int] = field(default_factory=set)
-    """What the loser could have added to its roll with support that it did not declare."""
-    may_have_won_more: bool = False
-    """The winner had such support too. This is looked into only if the loser has VP to set off."""
+    credit: dict[str, int] = field(default_factory=dict)
+    """By side, the VP that were due to it and not yet on the track when the dice were rolled."""
+    leaders: int = 0
+    """When the dice were rolled."""
     rerolls: int = 0
     rolled: Action | None = None
     """The roll that completed the dice."""
@@ -125,7 +130,7 @@ class Battle(Struct, eq=False):
     is_late: bool = False
     """A unit retreated or was eliminated after play had gone on."""
     had_gap: bool = False
-    """Its losses were carried over from a phase of which the log lacks a part."""
+    """Its losses were carried over from a phase in which VP may have changed hands unseen."""
     arrears: dict[str, int] = field(default_factory=dict)
     """What is due from each track besides any payment for losses."""
     mourned: set[Counter] = field(default_factory=set)
@@ -150,6 +155,14 @@ class Battle(Struct, eq=False):
     def party(self, side: str) -> Party:
         return self.attack if side == self.attack.side else self.defence
 
+    def foe(self, party: Party) -> Party:
+        return self.defence if party is self.attack else self.attack
+
+    @property
+    def has_reroll(self) -> bool:
+        """Whether the leaders allow more re-rolls than the log shows."""
+        return self.rerolls < self.leaders
+
     def idlers(self, party: Party) -> list[Counter]:
         """The bystanders of a side that the log does not put in the battle."""
         fighting = party.units
@@ -161,7 +174,7 @@ class Battle(Struct, eq=False):
 
     @property
     def winner(self) -> Party:
-        return self.attack if self.loser is self.defence else self.defence
+        return self.foe(self.loser)
 
 
 class InBattle(Action):

@@ -10,10 +10,10 @@ from enforcement.events import Declaration, Event, Move, StatusChange, ValueChan
 from enforcement.rules import Action
 from enforcement.rulesets.korean_war_1950.activation import Activation
 from enforcement.rulesets.korean_war_1950.attacks import Attacks, Naming, Placing
-from enforcement.rulesets.korean_war_1950.battle import Battle, InBattle
+from enforcement.rulesets.korean_war_1950.battle import FORGOTTEN, Battle, InBattle
 from enforcement.rulesets.korean_war_1950.field import Step
 from enforcement.rulesets.korean_war_1950.ledger import MOST_LATE_EVENTS, Change, excuse
-from enforcement.rulesets.korean_war_1950.movement import March
+from enforcement.rulesets.korean_war_1950.movement import ONLOOKER, March
 from enforcement.rulesets.korean_war_1950.reading import Reader, Reading, is_hq, is_land
 from enforcement.rulesets.korean_war_1950.tracks import VP
 from gamecore.model import Counter
@@ -83,11 +83,14 @@ class Combat(Step):
     def next_battle(self, unit: Counter | None = None, *, leading: bool = False) -> tuple[Battle | None, str]:
         """The battle that a declaration or roll is for, and any doubt of that."""
         battle, meeting = self.battle, self.referee[Attacks].meeting
-        if battle and not battle.rolled and (battle.has_dice or not unit):
+        battle = None if battle and battle.rolled else battle
+        if battle and (
+            battle.has_dice or not unit or (meeting in (None, battle) and self._fits(unit, battle, leading))
+        ):
             return battle, ""
         battles = [meeting] if meeting else self.waiting()
         fitting = [it for it in battles if unit and self._fits(unit, it, leading)]
-        if battle and not battle.rolled and (battle in fitting or not fitting):
+        if battle and not fitting:
             return battle, ""
         battles = fitting or battles
         return (battles[0], UNNAMED * (len(battles) > 1)) if battles else (None, "")
@@ -159,6 +162,8 @@ class Combat(Step):
             meeting.spoiled = True
         elif isinstance(action, March) and self.battle and self.battle.rolled:
             self.battle.settling = True
+            if action.doubt == ONLOOKER:
+                self.question(self.battle, FORGOTTEN)
         else:
             self._set_aside()
 
@@ -179,6 +184,15 @@ class Combat(Step):
         if isinstance(action, Opening):
             chit = action.units[0]
             battle.chit = chit if chit.type == battle.chit.type else battle.chit
+
+    def question(self, battle: Battle, why: str) -> None:
+        """Once the log is seen to lack a part of a battle, all that rests on its result is in doubt."""
+        reader = self.referee[Reader]
+        battle.doubt, reader.lapse = battle.doubt or why, reader.lapse or why
+        for due in battle.dues + battle.consequences:
+            self.ledger.question(due, why)
+        if battle is self.battle:
+            battle.force.onlookers = battle.onlookers
 
     def conclude_earlier(self, battle: Battle) -> None:
         """A loser that fights again in a later activation can no longer make good its losses."""
@@ -202,8 +216,8 @@ class Combat(Step):
         if not battle or not battle.rolled:
             return
         if battle.shortfall and not battle.spoiled:
-            reader = self.referee[Reader]
-            reader.lapse = reader.lapse or battle.doubt
+            if doubt := battle.doubt or NO_EVENT * battle.awaits_event:
+                self.question(battle, doubt)
             self.overdue.append(battle)
             return
         self.referee.report(self._conclusion(battle))
@@ -234,10 +248,6 @@ class Combat(Step):
             ):
                 break
         return [it for it in reversed(owing) if it in found]
-
-    def has_gap(self, battle: Battle) -> bool:
-        """Whether the log lacks a part of a battle's phase."""
-        return battle.had_gap or self.state.mid_phase or bool(self.referee[Reader].lapse)
 
     def _unfought(self) -> list[Action]:
         return [
@@ -272,7 +282,6 @@ class Combat(Step):
     def end_phase(self) -> None:
         self.overdue = self._carried_over() if self.battle or self.overdue else []
         for battle in self.overdue:
-            battle.had_gap = self.has_gap(battle)
             for track, entries in self.tracks.entries.items():
                 if battle in entries:
                     battle.booked[track] = battle.booked.get(track, 0) + entries[battle].amount

@@ -35,7 +35,8 @@ def rolls_the_right_die(referee: Referee, throw: Throw) -> str | Fault | None:
 @rules.add("combat.re-roll", on=Throw, sections="C4 Markers")
 def re_rolls_need_a_leader(referee: Referee, throw: Throw) -> str | None:
     """A die is rolled again only once for each Great or Incompetent Leader in the battle."""
-    surplus = throw.party.roll and not referee[Rolls].has_reroll(throw.battle)
+    battle = throw.battle
+    surplus = throw.party.roll and battle.rerolls >= (battle.leaders or referee[Rolls].leaders_in(battle))
     return f"its roll of {throw.party.roll} was made again, with no leader to allow it" if surplus else None
 
 

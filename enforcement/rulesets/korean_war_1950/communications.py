@@ -131,7 +131,8 @@ class Lines(Step):
         unit, interdicted = refresh.units[0], self.interdicted
 
         def stop(roll: Action) -> None:
-            interdicted.add(unit)
+            if not roll.doubt:
+                interdicted.add(unit)
             why = "its refresh was interdicted, but it was left Fresh"
             self.ledger.require(roll, INTERDICTED, why, Change(unit, "spent", True))
             refund(roll)

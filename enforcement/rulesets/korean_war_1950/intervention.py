@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
-from enforcement.events import Declaration, Move, Roll, ValueChange
+from enforcement.events import Declaration, Event, Move, Roll, ValueChange
 from enforcement.rules import Action, Rules
 from enforcement.rulesets.korean_war_1950.air_forces import AVAILABLE, DAMAGED, AirForces
 from enforcement.rulesets.korean_war_1950.charts import figure
@@ -98,29 +98,44 @@ class Interventions(Step):
 
     def pressed(self, event: Roll | ValueChange | Declaration) -> Reading:
         if isinstance(event, Declaration):
-            return [Appeal(event=event, side=event.choice, activity=INTERVENE)]
+            return [self._appeal(event, event.choice)]
         if isinstance(event, ValueChange):
-            return self._unasked(event) if INTERVENE in self.state.phase.does else None
+            side = INTERVENE in self.state.phase.does and self._unasked(event)
+            return [self._appeal(event, side), *(self.tracks.pressed(event) or ())] if side else None
         if not (isinstance(event, Roll) and event.dice == "d6" and INTERVENE in self.state.phase.does):
             return None
         hopeless = any(self.is_called_for(it) and not self.needs(it) for it in NAMES)
         if not (rolls := self.rolls + self.sequels):
-            return () if hopeless else None
+            return self._roll_for_aid(event) or (() if hopeless else None)
         unsure = len(rolls) > 1 or hopeless or not self.is_in_turn
         doubt = "the log does not say which intervention the roll is for" * unsure
         return [Attempt(event=event, power=rolls[0], roll=event.values[0], doubt=doubt)]
 
-    def _unasked(self, event: ValueChange) -> Reading:
-        """A track that is set just as foreign aid would set it stands for the request."""
+    def _appeal(self, event: Event, side: str) -> Appeal:
+        return Appeal(event=event, side=side, activity=INTERVENE)
+
+    def _roll_for_aid(self, roll: Roll) -> Reading:
+        """The die that a request allows may come before the track that stands for the request."""
+        changes = (it for it in self.referee.rest_of_phase() if isinstance(it, ValueChange))
+        for side in filter(None, map(self._unasked, changes)):
+            for power in self._invited(side, self.column(side) or ""):
+                return [self._appeal(roll, side), Attempt(event=roll, power=power, roll=roll.values[0])]
+        return None
+
+    def _invited(self, side: str, column: str) -> list[str]:
+        """The powers that a request for aid allows a roll for."""
+        powers = ALLIES[side][: figure(self.game, "aid", "intervention rolls", column)]
+        return [it for it in powers if not self.war.holds(it) and self.needs(it) > 0]
+
+    def _unasked(self, event: ValueChange) -> str:
+        """A track that is set just as foreign aid would set it stands for the request. Gives its side."""
         side, _, row = event.name.partition("-")
         if row not in AID_TRACKS or side in self.asked or not (column := self.column(side)):
-            return None
+            return ""
         later = (it for it in self.referee.rest_of_phase() if isinstance(it, Declaration))
         gift, (_, most) = figure(self.game, "aid", row, column), self.tracks.bounds(event.name)
         is_gift = most < int(event.value) == min(most + gift, self.game.spec.tracks[event.name].high)
-        if not is_gift or any(it.choice == side for it in later):
-            return None
-        return [Appeal(event=event, side=side, activity=INTERVENE), *(self.tracks.pressed(event) or ())]
+        return side * (is_gift and not any(it.choice == side for it in later))
 
     def apply(self, action: Attempt | MissedAttempt | Appeal) -> None:
         if isinstance(action, MissedAttempt):
@@ -129,7 +144,7 @@ class Interventions(Step):
         if isinstance(action, Appeal):
             self._grant(action)
             return
-        del (self.rolls or self.sequels)[0]
+        del (self.rolls or self.sequels)[:1]
         self.is_in_turn = not action.doubt
         if action.doubt:
             self.referee[Reader].doubt = action.doubt
@@ -188,8 +203,7 @@ class Interventions(Step):
         for row, options in choices.items():
             for _ in range(gift(row)):
                 ledger.allow(appeal, *options)
-        powers = ALLIES[side][: gift("intervention rolls")]
-        self.rolls += [it for it in powers if not self.war.holds(it) and self.needs(it) > 0]
+        self.rolls += self._invited(side, column)
         self.sequels = []
 
     def review(self, ended: bool) -> Iterable[Action]:

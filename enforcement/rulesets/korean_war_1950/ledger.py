@@ -11,10 +11,11 @@ from itertools import islice
 from typing import TYPE_CHECKING, NamedTuple
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from enforcement.events import Event, Move, PhaseChange, StatusChange, StepChange, ValueChange
 from enforcement.rules import Action, Fault, Rule, Rules
-from enforcement.rulesets.korean_war_1950.reading import FOE, MISSIONS, Part, Reader, Reading, is_land
+from enforcement.rulesets.korean_war_1950.reading import FOE, MISSIONS, Part, Reader, Reading, is_hq, is_land
 from gamecore.model import Counter, Place
 
 if TYPE_CHECKING:
@@ -177,6 +178,12 @@ class Ledger(Part):
             if self._pending.get(due.options[0][:2]) is due:
                 del self._pending[due.options[0][:2]]
 
+    def question(self, due: Due, why: str) -> None:
+        """It may not be due after all."""
+        due.cause = replace(due.cause, doubt=due.cause.doubt or why)
+        if due.options and self._pending.get(due.options[0][:2]) is due:
+            del self._pending[due.options[0][:2]]
+
     def change_of(self, counter: Counter, start: Place, end: Place) -> Change:
         return Change(counter, DRAWN, True) if start in self.cups else Change(counter, PLACE, end)
 
@@ -213,8 +220,10 @@ class Ledger(Part):
         earlier = self.early.pop(key, None)
         if isinstance(action, Settlement):
             self.cancel(action.due)
-            if action.change.what == "spent" and action.due.cause.doubt:
-                self.unsure[action.change.counter] = action.due.cause.doubt
+            if action.change.what == "spent" and (doubt := action.due.cause.doubt):
+                self.unsure[action.change.counter] = doubt
+                if is_hq(action.change.counter):
+                    self.referee[Reader].lose_thread(doubt)
         elif not earlier or earlier.was != action.change.value:
             action.was = earlier.was if earlier else action.was
             self.early[key] = action

@@ -8,6 +8,7 @@ from enforcement.rules import Fault, Rules
 from enforcement.rulesets.korean_war_1950.battle import Battle, Result
 from enforcement.rulesets.korean_war_1950.combat import Conclusion
 from enforcement.rulesets.korean_war_1950.losses import Losses
+from enforcement.rulesets.korean_war_1950.payments import SET_OFF
 from enforcement.rulesets.korean_war_1950.pictures import Details, battle_picture, zones
 from enforcement.rulesets.korean_war_1950.reading import EARLIER, Reader
 from enforcement.rulesets.korean_war_1950.retreats import LONGEST_RETREAT, Loss, Misreading, Retreat, Retreats
@@ -72,11 +73,11 @@ def pays_within_the_limits(referee: Referee, action: Conclusion) -> Fault | None
         if losses.excess(battle, track):
             limit = "at most 2 VP absorb losses" if track == VP else "at most one replacement absorbs losses"
             message = losses.payment_bar(battle, track) or limit
-            fault = Fault(message, details=_picture(referee, battle))
+            details = _picture(referee, battle)
             doubt = EARLIER if referee.state.mid_phase else referee[Reader].lapse
-            return (
-                fault._replace(message=f"{message}; but {doubt}", verdict="unverifiable") if doubt else fault
-            )
+            if doubt := doubt or SET_OFF * (track == VP and losses.may_hide_vp(battle)):
+                return Fault(f"{message}; but {doubt}", "unverifiable", details=details)
+            return Fault(message, details=details)
     return None
 
 
@@ -95,7 +96,7 @@ def absorbs_the_spread(referee: Referee, action: Conclusion) -> Fault | None:
     owed = f"{result.losses} {'loss' if result.losses == 1 else 'losses'}"
     message = f"{result}: it must absorb {owed}, and absorbed {losses.absorbed(battle)}"
     details = _picture(referee, battle, result)
-    if doubt := losses.other_result(battle) or losses.may_be_netted(battle):
+    if not action.doubt and (doubt := losses.other_result(battle) or losses.may_be_netted(battle)):
         return Fault(f"{message}; but {doubt}", "unverifiable", ("C7", "C6"), details)
     return Fault(message, None, ("C7", "C6"), details)
 

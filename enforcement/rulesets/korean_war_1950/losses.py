@@ -6,13 +6,13 @@ from collections.abc import Collection, Iterator
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-from enforcement.rulesets.korean_war_1950.battle import FORGOTTEN, Battle
+from enforcement.rulesets.korean_war_1950.battle import FORGOTTEN, Battle, Party
 from enforcement.rulesets.korean_war_1950.combat import Combat
 from enforcement.rulesets.korean_war_1950.field import Step
 from enforcement.rulesets.korean_war_1950.ledger import PLACE, Change
-from enforcement.rulesets.korean_war_1950.modifiers import LEAST_SPREAD, SPREAD, Modifiers
-from enforcement.rulesets.korean_war_1950.reading import COMMUNIST, UN
-from enforcement.rulesets.korean_war_1950.rolls import REROLLED, Rolls
+from enforcement.rulesets.korean_war_1950.modifiers import LEAST_SPREAD
+from enforcement.rulesets.korean_war_1950.reading import COMMUNIST, UN, Reader
+from enforcement.rulesets.korean_war_1950.rolls import REROLLED
 from enforcement.rulesets.korean_war_1950.tracks import VP
 from enforcement.rulesets.korean_war_1950.war import DESTROYED
 from gamecore.model import Counter
@@ -22,6 +22,8 @@ if TYPE_CHECKING:
 
 MOST_VP = 2
 NETTED = "the rest may have been paid from VP whose cause the log does not show"
+LOWERED = "a support level that was lost before the battle would account for it"
+UNSEEN = (FORGOTTEN, REROLLED, LOWERED)
 
 
 def way_of(track: str, side: str) -> int:
@@ -34,12 +36,23 @@ class Losses(Step):
         super().__init__(referee)
         self.graves = set(filter(self.state.is_grave, self.game.spec.boxes))
         self.refunded: set[Battle] = set()
+        self.fought: set[Battle] = set()
+        """The battles since the VP track was last judged."""
+
+    def begin_phase(self) -> None:
+        if VP not in self.tracks.entries:
+            self.fought.clear()
 
     @property
     def battle(self) -> Battle | None:
         """The one whose losses are open."""
         battle = self.referee[Combat].battle
         return battle if battle and battle.rolled else None
+
+    @property
+    def _has_gap(self) -> bool:
+        """Whether the log lacks a part of the phase."""
+        return self.state.mid_phase or bool(self.referee[Reader].lapse)
 
     def is_gone(self, unit: Counter) -> bool:
         return self.ledger.place(unit) in self.graves
@@ -97,17 +110,29 @@ class Losses(Step):
             else min(it.losses for it in battle.results) - self.absorbed(battle)
         )
 
-    def _unseen(self, battle: Battle) -> Iterator[tuple[str, Collection[int]]]:
-        """What the log may lack, with each amount by which it could have helped the loser."""
-        yield FORGOTTEN, battle.unclaimed
-        if self.referee[Rolls].has_reroll(battle):
-            most = max(battle.loser.faces - battle.loser.roll, battle.winner.roll - 1)
-            yield REROLLED, range(1, most + 1)
+    def _unseen(self, battle: Battle, party: Party) -> Iterator[tuple[str, Collection[int]]]:
+        """What the log may lack, with each amount by which it could have helped a side."""
+        foe = battle.foe(party)
+        yield FORGOTTEN, party.unclaimed
+        if battle.has_reroll:
+            yield REROLLED, range(1, max(party.faces - party.roll, foe.roll - 1) + 1)
+        yield LOWERED, range(1, sum(self._fall(*it) for it in foe.levels.items()) + 1)
+
+    def _fall(self, track: str, level: int) -> int:
+        """How far a support track comes down for a cause that may lie before a battle."""
+        least, most = self.tracks.bounds(track)
+        is_unsure = min(least, self.tracks.shown(track)) < min(level, most) or self._has_gap
+        return max(0, min(level, most) - self.tracks.lowest(track)) if is_unsure else 0
+
+    def may_owe(self, battle: Battle, party: Party, losses: int) -> str:
+        """Says so if something that the log lacks would have beaten a side by at least so much."""
+        needed = losses + battle.results[0].margin * (1 if party is battle.attack else -1)
+        unseen = self._unseen(battle, battle.foe(party))
+        return next((why for why, gains in unseen if gains and max(gains) >= needed), "")
 
     def may_have_won(self, battle: Battle) -> str:
         """Says so if the loser could have won by something that the log lacks."""
-        needed = abs(battle.results[0].margin) + (battle.loser is battle.attack)
-        return next((why for why, gains in self._unseen(battle) if max(gains, default=0) >= needed), "")
+        return self.may_owe(battle, battle.winner, battle.winner is battle.defence)
 
     def other_result(self, battle: Battle) -> str:
         """Says so if what the players did is just what something that the log lacks would have called for."""
@@ -119,36 +144,53 @@ class Losses(Step):
         spare = sum(hexes - 1 for hexes in battle.retreats.values())
         dues = range(counts.start - max(0, spare), counts.stop)
         needed = {abs(it.margin) - count for it in battle.results for count in dues}
-        fitting = (why for why, gains in self._unseen(battle) if not needed.isdisjoint(gains))
-        return next(fitting, "") or self._is_capped(battle, counts) or self.is_reversed(battle)
+        fitting = (why for why, gains in self._unseen(battle, battle.loser) if not needed.isdisjoint(gains))
+        why = next(fitting, "") or self._is_capped(battle, counts)
+        return why or (self.may_have_won(battle) if self._set_off(battle, battle.winner) else "")
 
     def _is_capped(self, battle: Battle, counts: Collection[int]) -> str:
         """Says so if an undeclared supporter's quality would have lowered the maximum to what was paid."""
         has, most = self.ledger.has, min(it.losses for it in battle.results)
         relief = sum(
             any(has(unit, status) for unit in battle.idlers(party))
-            and (party.roll in (1, party.faces) or not self.referee[Modifiers].anyone(party, status))
             for party, status in ((battle.loser, "elite"), (battle.winner, "poor"))
         )
         return FORGOTTEN * any(max(LEAST_SPREAD, most - relief) <= count < most for count in counts)
 
     def has_given_up(self, battle: Battle) -> bool:
         """Whether the loser has itself done anything about its losses."""
-        places = map(self.state.places.get, battle.loser.units)
+        units = (unit for unit in battle.loser.units if battle.starts.get(unit) not in self.graves)
         is_paying = any(self.voluntary(battle, track) > 0 for track in battle.paid)
-        return bool(battle.retreats) or is_paying or not self.graves.isdisjoint(places)
-
-    def is_reversed(self, battle: Battle) -> str:
-        """Says so if the winner has paid in place of a loser that may really have won."""
-        side = battle.winner.side
-        paid = (self.unexplained(it, side, self.tracks.shown(it)) > 0 for it in (VP, f"{side}-replacements"))
-        has_paid = battle.paid.get(VP, 0) < 0 or any(paid)
-        return self.may_have_won(battle) if has_paid and not self.absorbed(battle) else ""
+        return (
+            bool(battle.retreats)
+            or is_paying
+            or not self.graves.isdisjoint(map(self.state.places.get, units))
+        )
 
     def may_be_netted(self, battle: Battle) -> str:
         """Says so if the rest of the losses could have been set against VP that the log does not show."""
         room = self.payable(battle, VP) - self.counted_payments(battle).get(VP, 0)
-        return NETTED if self.referee[Combat].has_gap(battle) and self.owed(battle) <= room else ""
+        return NETTED * (self.owed(battle) <= room and self.may_hide_vp(battle))
+
+    def may_hide_vp(self, battle: Battle) -> bool:
+        """Whether VP may have changed hands unseen elsewhere in a battle's phase."""
+        others = (self._set_off(it, party) for it in self.fought - {battle} for party in it.parties)
+        return battle.had_gap or self._has_gap or any(others)
+
+    def _set_off(self, battle: Battle, party: Party) -> int:
+        """The VP that a side may have paid for losses that the log lacks, if VP that were due hide them."""
+        if party is battle.loser:
+            paid = min(battle.paid.get(VP, 0), self.payable(battle, VP))
+            spare = max(0, paid - self.counted_payments(battle).get(VP, 0))
+            if self.is_wiped_out(battle) and battle.idlers(party):
+                return spare  # With a supporter it would still have owed them.
+        else:
+            spare = 0 if self.has_given_up(battle) else min(battle.credit.get(party.side, 0), MOST_VP)
+        return spare if spare and self.may_owe(battle, party, 1) else 0
+
+    def hidden_payments(self, side: str) -> int:
+        """The VP that a side may have set off in the phase's battles."""
+        return sum(self._set_off(battle, battle.party(side)) for battle in self.fought)
 
     def unexplained(self, track: str, side: str, value: int) -> int:
         """How far a value of a track lies to a side's cost, beyond all that is due."""
@@ -163,30 +205,32 @@ class Losses(Step):
             if "cadre" in unit.tags and self.is_gone(unit) and unit not in battle.mourned:
                 battle.mourned.add(unit)
                 battle.arrears[VP] += 1
-                self.tracks.enter(cause, VP, -1, f"the loss of {unit.name}", "VP")
+                self.tracks.enter(cause, VP, -1, f"the loss of {unit.name}", "VP", key=(battle, unit))
                 if self.war.holds("macarthur"):
                     self.ledger.allow(cause, Change(self.game.counters["macarthur"], PLACE, DESTROYED))
         payments, is_wiped_out = self.counted_payments(battle), self.is_wiped_out(battle)
         absorbed = self.on_the_ground(battle) + sum(payments.values())
-        battle.shortfall = 0 if is_wiped_out else max(0, min([it.losses for it in battle.results]) - absorbed)
+        rest = min([it.losses for it in battle.results]) - absorbed
+        battle.shortfall = 0 if is_wiped_out else max(0, rest)
         for track, count in payments.items():
             count = max(count, self.excess(battle, track) and self.voluntary(battle, track))
             amount = count * way_of(track, loser.side) - battle.booked.get(track, 0)
             # What was due from the track anyway is a payment only if nothing else accounts for the losses.
-            optional = count > self.voluntary(battle, track) and (
-                bool(battle.shortfall) or bool(self.other_result(battle))
-            )
+            optional = count > self.voluntary(battle, track) and bool(rest or self.other_result(battle))
             self.tracks.enter(
                 cause, track, amount, "losses in battle", "Losses", optional=optional, key=battle
             )
-        if battle.may_have_won_more:
-            # The players may have counted a wider spread, and set the rest of it against VP that were due.
-            spare = min(battle.paid.get(VP, 0), self.payable(battle, VP)) - payments.get(VP, 0)
-            amount, why = max(0, spare) * way_of(VP, loser.side), "losses that undeclared support would add"
-            self.tracks.enter(cause, VP, amount, why, "Losses", optional=True, key=(battle, VP))
         if battle.onlookers and battle is self.battle:
-            is_exact = absorbed == battle.results[0].margin < SPREAD and not is_wiped_out
-            battle.force.onlookers = {} if is_exact else battle.onlookers
+            is_exact = absorbed == battle.results[0].margin < LEAST_SPREAD and not is_wiped_out
+            battle.force.onlookers = (
+                {} if is_exact and not (battle.doubt or battle.credit) else battle.onlookers
+            )
+
+    def reopen(self, battle: Battle) -> None:
+        """A re-roll or an event may save a Cadre that the first dice had doomed."""
+        while battle.mourned:
+            self.tracks.strike(VP, (battle, battle.mourned.pop()))
+            battle.arrears[VP] -= 1
 
     def excess(self, battle: Battle, track: str) -> int:
         """How much more was paid from a track than may be."""

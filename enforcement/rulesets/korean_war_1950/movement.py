@@ -15,7 +15,7 @@ from enforcement.mechanics.paths import UNLIMITED, Barriers, search
 from enforcement.rulesets.korean_war_1950.activation import Activations
 from enforcement.rulesets.korean_war_1950.field import INVASION_BOXES, Shift, Step
 from enforcement.rulesets.korean_war_1950.force import Force, Stage, Stop
-from enforcement.rulesets.korean_war_1950.reading import FOE, UN, Reading, is_hq, is_troops
+from enforcement.rulesets.korean_war_1950.reading import FOE, MID_PHASE, UN, Reading, is_hq, is_troops
 from gamecore.hexgrid import Hex, HexSet, hex_set
 from gamecore.model import Counter, Place
 
@@ -23,6 +23,7 @@ if TYPE_CHECKING:
     from enforcement.referee import Referee
 
 BONUS, RESERVE_POINTS, WINTER_RESERVE_POINTS, JUMP = 3, 5, 4, 6
+ONLOOKER = "it may have given support that was not declared"
 
 
 class March(Shift, kw_only=True):
@@ -130,7 +131,7 @@ class Movement(Step):
             and counter in force.onlookers
             and self.reach(counter, force, last, end, barriers, force.onlookers[counter])[0]
         ):
-            march.doubt = "it may have given support that was not declared"
+            march.doubt = ONLOOKER
         if not march.stop and (force, counter) not in self.strayed:
             march = Straying(**asdict(march))
         return [march, *joining]
@@ -190,15 +191,16 @@ class Movement(Step):
             return None, 0
         return Stop(end, initial, bonus, exploitation), passed
 
-    def _any_way(self, march: March) -> HexSet:
-        """The hexes of a foul's cheapest path, or of any path if it is in doubt, so that they cut no line."""
-        costs, unit, end = self.field.costs, march.units[0], int(march.places[-1])
-        starts = self.field.starts(march.places[0], Barriers())
-        hexes = search(costs, starts, Barriers(), UNLIMITED, end).to(end)
-        if march.doubt:
-            budget = self.allowance(unit, march.force) + self.extra(unit.side, BONUS)
-            hexes += search(costs, starts, Barriers(), budget, end, haste=0).cost
-        return hex_set(hexes)
+    def blur(self, drag: Shift) -> None:
+        """A foul's cheapest path cuts no line, nor does any path of a drag that is in doubt."""
+        field, unit, (start, end) = self.field, drag.units[0], drag.places
+        if isinstance(end, int):
+            starts = field.starts(start, Barriers())
+            hexes = search(field.costs, starts, Barriers(), UNLIMITED, end).to(end)
+            if drag.doubt:
+                budget = field.ground.scaled(unit.value("movement")) + self.extra(unit.side, BONUS)
+                hexes += search(field.costs, starts, Barriers(), budget, end, haste=0).cost
+            field.held[FOE[unit.side]] &= ~hex_set(hexes)
 
     @property
     def month(self) -> int:
@@ -236,7 +238,8 @@ class Movement(Step):
             trail.append(march.stop or Stop(end, None))
             if not march.stop:
                 self.strayed.add((force, unit))
-                self.field.held[FOE[unit.side]] &= ~self._any_way(march)
+            if not march.stop or march.doubt not in ("", MID_PHASE):
+                self.blur(march)
         if march.jumped:
             self.jump_month = self.month
         if unit is force.hq and not march.fouled:

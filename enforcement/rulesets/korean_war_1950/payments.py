@@ -2,14 +2,18 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
+
 from enforcement.events import Declaration, Roll, ValueChange
 from enforcement.rules import Action
 from enforcement.rulesets.korean_war_1950.battle import Battle
 from enforcement.rulesets.korean_war_1950.combat import Combat
 from enforcement.rulesets.korean_war_1950.communications import Exposure, Lines
-from enforcement.rulesets.korean_war_1950.losses import MOST_VP, Aftermath, way_of
-from enforcement.rulesets.korean_war_1950.reading import COMMUNIST, Reading
-from enforcement.rulesets.korean_war_1950.tracks import VP, Adjustment
+from enforcement.rulesets.korean_war_1950.losses import MOST_VP, Aftermath, Losses, way_of
+from enforcement.rulesets.korean_war_1950.reading import COMMUNIST, UN, Reading
+from enforcement.rulesets.korean_war_1950.tracks import VP, Adjustment, Tally, Tracks
+
+SET_OFF = "VP that were due may have been set against losses that the log does not show"
 
 
 class Payment(Adjustment):
@@ -20,7 +24,7 @@ class Payment(Adjustment):
 
 
 class Payments(Aftermath):
-    watches = (Payment,)
+    watches = (Adjustment,)
 
     def pressed(self, event: Roll | ValueChange | Declaration) -> Reading:
         if not isinstance(event, ValueChange):
@@ -71,7 +75,24 @@ class Payments(Aftermath):
             self.losses.payable(battle, track) - max(0, self.losses.voluntary(battle, track)),
         )
 
-    def apply(self, action: Payment) -> None:
+    def apply(self, action: Adjustment) -> None:
+        if isinstance(action, Payment):
+            self._pay(action)
+            if action.amount > 0:
+                return
+        for battle in self.referee[Combat].open_battles:
+            # A winner that pays may have lost, by something that the log lacks.
+            side, track = battle.winner.side, action.track
+            most = MOST_VP if track == VP else track == f"{side}-replacements"
+            has_paid = most and 0 < self.losses.unexplained(track, side, self.tracks.shown(track)) <= most
+            if (
+                has_paid
+                and not self.losses.has_given_up(battle)
+                and (why := self.losses.may_have_won(battle))
+            ):
+                self.referee[Combat].question(battle, why)
+
+    def _pay(self, action: Payment) -> None:
         battle = action.battle
         battle.settling, battle.spoiled = True, battle.spoiled or action.fouled
         track = action.track
@@ -86,10 +107,6 @@ class Payments(Aftermath):
 
             self.referee[Lines].exposed.append(Exposure(action, stop))
         self.losses.account(battle)
-        if action.amount < 0 and track == VP:
-            # The winner pays, so the players may have counted something that the log lacks.
-            paid = self.losses.unexplained(VP, battle.winner.side, self.tracks.shown(VP))
-            self.tracks.doubt = self.tracks.doubt or self.losses.may_have_won(battle) * (0 < paid <= MOST_VP)
 
     def pass_on(self, battle: Battle) -> None:
         """A payment that a battle turns out not to need was meant for another that is still open."""
@@ -111,8 +128,22 @@ class Payments(Aftermath):
             self.tracks.strike(track, battle)
             shown, (least, most) = self.tracks.shown(track), self.tracks.bounds(track)
             owing, ahead = max(0, shown - least), max(0, most - shown)
-            if track == VP and battle.loser.side == COMMUNIST:
-                owing, ahead = ahead, owing
+            if track == VP:
+                battle.credit = {UN: ahead, COMMUNIST: owing} if ahead or owing else {}
+                if battle.loser.side == COMMUNIST:
+                    owing, ahead = ahead, owing
             battle.arrears[track] = owing + ahead
             if ahead and track in (VP, f"{battle.loser.side}-replacements"):
                 battle.paid[track] = ahead
+
+
+class NettedTracks(Tracks):
+    """One change of the VP track, or none, can stand for both a payment and VP that were due."""
+
+    def review(self, ended: bool) -> Iterable[Tally]:
+        for tally in super().review(ended):
+            if tally.track == VP and not tally.doubt:
+                side, shown = COMMUNIST if self.shown(VP) > tally.most else UN, self.shown(VP)
+                losses = self.referee[Losses]
+                tally.doubt = SET_OFF * (losses.unexplained(VP, side, shown) <= losses.hidden_payments(side))
+            yield tally

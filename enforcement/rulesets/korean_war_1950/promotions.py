@@ -2,14 +2,13 @@
 
 from __future__ import annotations
 
-from msgspec.structs import replace
-
 from enforcement.events import StatusChange
 from enforcement.rulesets.korean_war_1950.battle import FORGOTTEN, Battle
+from enforcement.rulesets.korean_war_1950.combat import Combat
 from enforcement.rulesets.korean_war_1950.ledger import Change, Unexplained
-from enforcement.rulesets.korean_war_1950.losses import Aftermath
+from enforcement.rulesets.korean_war_1950.losses import UNSEEN, Aftermath
 from enforcement.rulesets.korean_war_1950.reading import Reading
-from enforcement.rulesets.korean_war_1950.rolls import REROLLED, Rolls
+from enforcement.rulesets.korean_war_1950.rolls import REROLLED
 from gamecore.model import Counter
 
 
@@ -29,7 +28,7 @@ class Promotions(Aftermath):
             return ""
         match change.what, change.value:
             case "elite", True if not is_idle:
-                return REROLLED * self.referee[Rolls].has_reroll(battle)
+                return REROLLED * battle.has_reroll
             case "elite", True:
                 return FORGOTTEN * (party.roll == party.faces)
             case "poor", True:
@@ -39,9 +38,5 @@ class Promotions(Aftermath):
         return ""
 
     def apply(self, marking: Unexplained) -> None:
-        battle = self.losses.battle
-        if marking.doubt == FORGOTTEN and battle:
-            battle.doubt = battle.doubt or FORGOTTEN
-            for due in [it for it in battle.dues if it.rule and it in self.ledger.dues]:
-                self.ledger.cancel(due)
-                self.ledger.require(replace(due.cause, doubt=FORGOTTEN), due.rule, due.why, *due.options)
+        if marking.doubt in UNSEEN and (battle := self.losses.battle):
+            self.referee[Combat].question(battle, marking.doubt)

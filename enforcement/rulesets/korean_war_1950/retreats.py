@@ -13,13 +13,11 @@ from enforcement.rulesets.korean_war_1950.combat import NO_EVENT, Combat
 from enforcement.rulesets.korean_war_1950.cups import Cups
 from enforcement.rulesets.korean_war_1950.field import Shift
 from enforcement.rulesets.korean_war_1950.ledger import Change, Due, duty
-from enforcement.rulesets.korean_war_1950.losses import Aftermath
+from enforcement.rulesets.korean_war_1950.losses import UNSEEN, Aftermath
 from enforcement.rulesets.korean_war_1950.movement import Movement
 from enforcement.rulesets.korean_war_1950.payments import Payments
 from enforcement.rulesets.korean_war_1950.reading import Reader, Reading
-from enforcement.rulesets.korean_war_1950.rolls import REROLLED, Rolls
 from enforcement.rulesets.korean_war_1950.strategic import bug_out, may_bug_out
-from enforcement.rulesets.korean_war_1950.support import Support
 from enforcement.rulesets.korean_war_1950.tracks import VP
 from gamecore.hexgrid import Hex, HexSet
 from gamecore.model import Counter, Place
@@ -115,22 +113,15 @@ class Retreats(Aftermath):
         present = self.losses.battle
         if battle.doubt and present and unit in present.party(unit.side).units:
             return False
-        return bool(battle.shortfall) and unit in battle.loser.units and not self.losses.is_reversed(battle)
+        is_there = self.state.places.get(unit) == battle.ends.get(unit, battle.starts.get(unit, battle.hex))
+        return bool(battle.shortfall) and unit in battle.loser.units and is_there
 
     def _gives_way(self, battle: Battle, event: Move, counter: Counter, start: Place, end: Place) -> Reading:
         side = counter.side
         if self.state.is_grave(start):
             return None
         if side != battle.loser.side:
-            if not self._seems_beaten(battle, counter, start, end):
-                return None
-            doubt = battle.doubt or self.losses.may_have_won(battle) or NO_EVENT * battle.awaits_event
-            places = start, end
-            return [
-                Misreading(
-                    event=event, units=(counter,), places=places, side=side, battle=battle, doubt=doubt
-                )
-            ]
+            return self._misread(battle, event, counter, start, end)
         shares = counter not in battle.loser.units and self._takes_a_share(battle, counter, start, end)
         if counter not in battle.loser.units and start != battle.hex and not shares:
             return None
@@ -151,7 +142,7 @@ class Retreats(Aftermath):
         may_retreat = counter in battle.retreats or is_beaten
         is_needless = is_settled and side == battle.attack.side and not may_retreat
         if is_needless:
-            if not (why := self._may_have_lost(battle, counter, end)):
+            if not (why := self._may_have_lost(battle, event, counter, start, end)):
                 return None
             doubt = doubt or why
         before, barriers = battle.retreats.get(counter, 0), self.barriers(battle, side)
@@ -187,16 +178,20 @@ class Retreats(Aftermath):
         """Whether a neighbour takes a share of the losses. After a meeting, it may simply be moving."""
         if battle is not self.losses.battle or start == battle.hex or unit not in battle.idlers(battle.loser):
             return False
-        is_owing = self.losses.absorbed(battle) < battle.results[0].losses
+        is_owing = self.losses.absorbed(battle) - battle.credit.get(unit.side, 0) < battle.results[0].losses
         return is_owing if self.state.is_grave(end) else bool(battle.shortfall) and not battle.is_meeting
 
-    def _may_have_lost(self, battle: Battle, unit: Counter, end: Place) -> str:
+    def _is_no_move(self, event: Move, unit: Counter, start: Place, end: Place) -> bool:
+        """Whether no kind of movement or advance allows a drag."""
+        actions = self.referee[Movement].moved(event, unit, start, end)
+        return not actions or any(it.fault.verdict == "illegal" for it in self.referee.objections_to(actions))
+
+    def _may_have_lost(self, battle: Battle, event: Move, unit: Counter, start: Place, end: Place) -> str:
         """Says so if an attacker that falls back from a tie may have lost by something that the log lacks."""
-        if unit not in battle.attack.leads or battle.spoiled or end == battle.hex:
+        if battle.spoiled or battle.results[0].losses or end == battle.hex:
             return ""
-        if self.referee[Support].unclaimed(battle, battle.defence):
-            return FORGOTTEN
-        return REROLLED * self.referee[Rolls].has_reroll(battle) or battle.doubt
+        why = self.losses.may_owe(battle, battle.attack, 1) or battle.doubt
+        return why and why * (unit in battle.attack.leads or self._is_no_move(event, unit, start, end))
 
     def barriers(self, battle: Battle, side: str) -> Barriers:
         """An attacker that has advanced ahead of the retreat still counts as standing where it fought."""
@@ -207,34 +202,46 @@ class Retreats(Aftermath):
         sources = field.troops(battle.attack.side) & ~(1 << battle.hex) | origin
         return barriers._replace(zoc=field.zone_around(side, sources) & ~field.troops(side))
 
-    def _seems_beaten(self, battle: Battle, unit: Counter, start: Place, end: Place) -> bool:
-        """Whether a winning unit falls back or is eliminated while the loser has given up nothing."""
-        if unit not in battle.winner.leads or self.losses.has_given_up(battle) or self.referee[Reader].doubt:
-            return False
-        if battle.spoiled or start not in (battle.hex, battle.origin):
-            return False
-        if battle.winner is battle.defence or self.state.is_grave(end):
+    def _misread(self, battle: Battle, event: Move, unit: Counter, start: Place, end: Place) -> Reading:
+        """A winning unit that falls back or is eliminated while the loser has given up nothing."""
+        if unit not in battle.winner.units or self.losses.has_given_up(battle) or self.referee[Reader].doubt:
+            return None
+        is_lost = self.state.is_grave(end)
+        if battle.spoiled or start != battle.starts.get(unit) or end == battle.hex:
+            return None
+        if doubt := battle.doubt or self.losses.may_have_won(battle) or NO_EVENT * battle.awaits_event:
+            gives_way = is_lost or self._is_no_move(event, unit, start, end)
+        else:
+            gives_way = unit in battle.winner.leads and (is_lost or self._falls_back(battle, end))
+        places = start, end
+        misreading = Misreading(
+            event=event, units=(unit,), places=places, side=unit.side, battle=battle, doubt=doubt
+        )
+        return [misreading] if gives_way else None
+
+    def _falls_back(self, battle: Battle, end: Place) -> bool:
+        """Whether the drag of the winning unit can be no advance."""
+        if battle.winner is battle.defence:
             return True
-        if isinstance(end, str) or end == battle.hex:
-            return False
-        is_away = self.game.grid.distance(end, battle.hex) > 1
-        if not (is_away or battle.doubt or self.losses.may_have_won(battle)):
-            return False
-        return not self.referee[Movement].is_being_vacated(battle.hex, battle.defence.side)
+        is_away = isinstance(end, int) and self.game.grid.distance(end, battle.hex) > 1
+        return is_away and not self.referee[Movement].is_being_vacated(battle.hex, battle.defence.side)
 
     def apply(self, action: Retreat | Casualty | Misreading) -> None:
         battle = action.battle
         battle.settling, battle.spoiled = True, battle.spoiled or action.fouled
+        if action.doubt:
+            self.referee[Movement].blur(action)
         if isinstance(action, Misreading):
             battle.spoiled = True
-            for due in battle.consequences if action.doubt else ():
-                self.ledger.cancel(due)
+            if action.doubt:
+                self.referee[Combat].question(battle, action.doubt)
             self.referee[Reader].lose_thread(MISREAD)
             self.losses.account(battle)
             return
         if action.is_undeclared:
             battle.loser.supporters.append(action.units[0])
-            battle.doubt = action.doubt
+        if action.doubt in UNSEEN:
+            self.referee[Combat].question(battle, action.doubt)
         battle.is_late |= battle is not self.losses.battle
         if isinstance(action, Retreat):
             self._retreat(battle, action)
@@ -247,7 +254,7 @@ class Retreats(Aftermath):
         is_first_shock = max(battle.retreats.values(), default=0) < 2
         battle.retreats[unit], battle.ends[unit] = hexes, action.places[-1]
         ledger.require(action, SHOCK, "it retreated, but was left Fresh", Change(unit, "spent", True))
-        for other in self.referee[Combat].declared_battles:
+        for other in () if action.doubt else self.referee[Combat].declared_battles:
             other.fresh.discard(unit)
         if action.doubt or action.fouled:
             for status in SHOCKS.values():

@@ -21,6 +21,7 @@ from enforcement.rulesets.korean_war_1950.force import Stage
 from enforcement.rulesets.korean_war_1950.ledger import Change, duty
 from enforcement.rulesets.korean_war_1950.modifiers import ROAD_TANKS, Modifiers
 from enforcement.rulesets.korean_war_1950.reading import Reader, Reading, is_troops
+from enforcement.rulesets.korean_war_1950.support import Support
 from gamecore.model import Counter
 
 PLAIN_DIE = "a plain die was rolled, and the log does not say whose it is"
@@ -74,16 +75,12 @@ class Rolls(Step):
     def leaders(self, unit: Counter) -> int:
         return self.ledger.has(unit, "great-leader") + self.ledger.has(unit, "poor-leader")
 
-    def rerolls(self, battle: Battle) -> int:
-        return sum(self.leaders(unit) for party in battle.parties for unit in party.units)
-
-    def has_reroll(self, battle: Battle) -> bool:
-        """Whether the leaders allow more re-rolls than the log shows."""
-        return battle.rerolls < self.rerolls(battle)
+    def leaders_in(self, battle: Battle) -> int:
+        return sum(map(self.leaders, battle.attack.units + battle.defence.units))
 
     def _is_by_an_idler(self, battle: Battle) -> bool:
         """Whether only the leader of a unit that declared no support allows another re-roll."""
-        spare = self.rerolls(battle) - battle.rerolls
+        spare = battle.leaders - battle.rerolls
         idlers = (unit for party in battle.parties for unit in battle.idlers(party))
         return spare <= 0 < spare + sum(map(self.leaders, idlers))
 
@@ -125,13 +122,13 @@ class Rolls(Step):
 
     def _may_have_matched(self, battle: Battle) -> bool:
         """Whether an unseen re-roll can have called for a random event."""
-        return bool(battle.rolled) and not (battle.settling or battle.had_event) and self.has_reroll(battle)
+        return bool(battle.rolled) and not (battle.settling or battle.had_event) and battle.has_reroll
 
     def _is_reroll(self, battle: Battle, role: str) -> bool:
         """Without a leader, a die that the other side answers is taken for the next battle's."""
         if battle.settling or battle.had_event:
             return False
-        if self.has_reroll(battle):
+        if battle.has_reroll:
             return True
         other = "defence" if role == "attack" else "attack"
         for event in self.referee.rest_of_phase():
@@ -148,8 +145,10 @@ class Rolls(Step):
         battle = action.battle
         if isinstance(action, Throw):
             battle.doubt = battle.doubt or action.doubt
-            if action.doubt in (PLAIN_DIE, FORGOTTEN, UNNAMED):
-                self.referee[Reader].lapse = action.doubt
+            if action.doubt in (PLAIN_DIE, FORGOTTEN):
+                self.combat.question(battle, action.doubt)
+            elif action.doubt == UNNAMED:
+                self.referee[Reader].lose_thread(UNNAMED)
             if not battle.is_meeting and action.doubt != PLAIN_DIE:
                 battle.force.stage = Stage.COMBAT
             battle.rerolls += bool(action.party.roll)
@@ -157,13 +156,13 @@ class Rolls(Step):
             if battle.attack.roll and battle.defence.roll:
                 self._resolve(battle, action)
                 if battle.awaits_event and self._skips_event(battle):
-                    self.referee[Reader].lapse = NO_EVENT
+                    self.combat.question(battle, NO_EVENT)
             elif not battle.doubt and self._goes_unanswered(battle, action):
                 battle.doubt = ONE_DIE
                 self.referee[Reader].lose_thread(ONE_DIE)
         else:
             if action.doubt == REROLLED:
-                battle.doubt = REROLLED
+                self.combat.question(battle, REROLLED)
                 self.referee[Reader].lose_thread(REROLLED)
             self._happen(battle, action)
 
@@ -182,7 +181,7 @@ class Rolls(Step):
 
     def _skips_event(self, battle: Battle) -> bool:
         """Whether another roll or phase comes before the D10 that matching dice call for."""
-        if self.has_reroll(battle) and isinstance(self.referee.following(), Roll):
+        if battle.has_reroll and isinstance(self.referee.following(), Roll):
             return False
         ends = (it for it in self.referee.upcoming() if isinstance(it, (Roll, PhaseChange)))
         end = next((it for it in ends if getattr(it, "dice", "") != "station"), None)
@@ -197,16 +196,18 @@ class Rolls(Step):
             ledger.cancel(due)
         battle.dues, battle.results = [], [self.modifiers.result(battle)]
         battle.awaits_event, battle.force.has_fought = battle.attack.roll == battle.defence.roll, True
+        battle.leaders = self.leaders_in(battle) if first else battle.leaders
         for party in (it for it in battle.parties if it.roll in (1, it.faces)):
             plain = [it for it in party.units if not ledger.had(it, "elite") and not ledger.had(it, "poor")]
             if party.roll == 1:
+                plain = [unit for unit in plain if not ledger.has(unit, "elite")]
                 options = [Change(unit, "poor", True) for unit in plain]
                 why = "a natural 1 was rolled, but no unit was marked Poor or Penal"
                 sure = len(party.leads) == 1 or len(plain) == len(party.units)
-                sure = sure and not all(self.leaders(unit) for unit in plain)
+                sure = sure and not all(map(self.leaders, plain))
                 due = ledger.require(cause, QUALITY * sure, why, *options)
                 # The doubt comes after posting, so that the marker still counts towards the spread.
-                doubt = cause.doubt or REROLLED * self.has_reroll(battle)
+                doubt = cause.doubt or REROLLED * battle.has_reroll
                 due.cause = Action(event=cause.event, units=tuple(party.leads), side=party.side, doubt=doubt)
                 battle.dues.append(due)
             else:
@@ -224,11 +225,13 @@ class Rolls(Step):
         near = {centre + offset for centre in centres for offset in self.game.grid.offsets} | {battle.hex}
         around = [unit for hex in near & stacks.keys() for unit in stacks[hex] if is_troops(unit)]
         battle.bystanders = [unit for unit in around if self.combat.takes_part(unit, battle)]
+        for party in battle.parties:
+            party.unclaimed = self.referee[Support].unclaimed(battle, party)
         self.combat.conclude_earlier(battle)
         if defence.faces == 10:
             options = [Change(unit, "spent", True) for unit in defence.leads if unit in battle.fresh]
             ledger.require(cause, COMMITTED, "it defended with a D10, but was left Fresh", *options)
-            if len(options) == 1:
+            if len(options) == 1 and not cause.doubt:
                 for other in self.referee[Attacks].battles:
                     other.fresh = other.fresh - {options[0].counter} if other is not battle else other.fresh
         if ROAD_TANKS in attack.calls:
@@ -253,7 +256,7 @@ class Rolls(Step):
         elif event == "snafu":
             cups.owe_snafu(action, "the random event is a SNAFU")
         elif event == "unsupported":
-            party.unsupported = True
+            party.unsupported, party.unclaimed, party.levels = True, (), {}
             battle.results = [self.modifiers.result(battle)]
         else:
             track = f"{party.side}-{event}"

@@ -109,7 +109,8 @@ class Strategic(Step):
             interdicted = self.referee[Lines].interdicted
 
             def stop(roll: Action) -> None:
-                interdicted.add(unit)
+                if not roll.doubt:
+                    interdicted.add(unit)
                 self.ledger.cancel(weary)
                 self.ledger.allow(roll, Change(unit, "spent", False))
                 why = "its strategic move was interdicted, but it was not put back"

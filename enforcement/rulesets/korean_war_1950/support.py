@@ -69,36 +69,43 @@ class Support(Step):
             )
         ]
 
+    def uncalled(self, battle: Battle, party: Party) -> list[str]:
+        """The kinds of support that a side has points for, and has not called for in any way."""
+        used, points = " ".join(party.calls + party.interdicted), self.referee[Modifiers].points
+        kinds = [it for it in ("artillery", "tanks") if it not in used and points(battle, party, it)]
+        if party.side == UN and "naval" not in used and points(battle, party, "naval"):
+            kinds += ["naval"] * self.referee[Navy].guns_reach(battle.hex)
+        return kinds
+
     def unclaimed(self, battle: Battle, party: Party) -> set[int]:
         """What a side could add to its roll with support that it has not declared."""
-        if party.unsupported:
-            return set()
-        referee, modifiers, used = self.referee, self.referee[Modifiers], party.calls + party.interdicted
-        idle = sum(_gives_support(referee, unit) for unit in battle.idlers(party))
-        given, counts = modifiers.helpers(party), range(idle + len(party.leads))
-        worth = [modifiers.adjacent(battle, party, given + n) for n in counts]
-        adjacent = [it - worth[0] for it in worth[1:]]
-        if idle and party is battle.attack and (river := modifiers.river(battle, party.units)):
-            # One supporter on the defender's bank would do away with the river.
-            is_flanked = not modifiers.river(battle, party.units + battle.idlers(party))
-            adjacent += [gain + river for gain in adjacent] if is_flanked else []
-        groups = [[(ADJACENT, gain) for gain in adjacent]]
-        naval = party.side == UN and referee[Navy].guns_reach(battle.hex)
-        calls = [it for it in (("artillery",), ("tanks", ROAD_TANKS), ("naval",) * naval) if it]
+        modifiers, kinds, totals = self.referee[Modifiers], self.uncalled(battle, party), {0}
         # An interdiction may have stopped a call that was not declared, and so spared another.
-        unused = (kind for kinds in calls if set(kinds).isdisjoint(used) for kind in kinds)
-        if not party.interdicted or any(modifiers.call(battle, party, kind) for kind in unused):
-            for kinds in (it for it in calls if set(it).isdisjoint(party.calls)):
-                groups.append([(kind, modifiers.call(battle, party, kind)) for kind in kinds])
-        totals = {0}
-        for group in groups:
+        groups = [
+            [(it, modifiers.call(battle, party, it)) for it in (kind, ROAD_TANKS)[: 1 + (kind == "tanks")]]
+            for kind in (kinds and kinds + party.interdicted)
+        ]
+        for group in (*groups, [(ADJACENT, gain) for gain in self._unhelped(battle, party)]):
             gains = [
                 gain
                 for kind, gain in group
-                if gain and not all(_bar(referee, it, kind) for it in party.leads)
+                if gain and not all(_bar(self.referee, it, kind) for it in party.leads)
             ]
             totals.update([total + gain for gain in gains for total in totals])
         return totals - {0}
+
+    def _unhelped(self, battle: Battle, party: Party) -> list[int]:
+        """What the neighbours that declared no support could add."""
+        modifiers, idlers = self.referee[Modifiers], battle.idlers(party)
+        if not idlers and len(party.leads) == 1:
+            return []
+        idle, given = sum(_gives_support(self.referee, unit) for unit in idlers), modifiers.helpers(party)
+        worth = [modifiers.adjacent(battle, party, given + n) for n in range(idle + len(party.leads))]
+        gains = [it - worth[0] for it in worth[1:]]
+        river = idle and party is battle.attack and modifiers.river(battle, party.units)
+        if river and not modifiers.river(battle, party.units + idlers):
+            gains += [gain + river for gain in gains]  # One on the defender's bank does away with the river.
+        return gains
 
     def apply(self, action: Backing) -> None:
         party, unit, kind = action.party, action.units[0], action.kind
@@ -116,6 +123,9 @@ class Support(Step):
             if "tanks" in kind:
                 party.calls = [call for call in party.calls if "tanks" not in call]
             party.calls.append(kind)
+            if kind in STORES:
+                track = f"{party.side}-{kind.removeprefix('road-')}"
+                party.levels[track] = self.tracks.level(track)
 
             def stop(roll: Action) -> None:
                 party.calls = [call for call in party.calls if call != kind]

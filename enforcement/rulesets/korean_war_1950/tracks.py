@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Hashable, Iterable
+from itertools import islice
 from typing import TYPE_CHECKING
 
 from msgspec import Struct
 
 from enforcement.events import Declaration, Event, PhaseChange, Roll, ValueChange
 from enforcement.rules import Action, Fault, Rules
-from enforcement.rulesets.korean_war_1950.ledger import excuse, late_bookkeeping
+from enforcement.rulesets.korean_war_1950.ledger import MOST_LATE_EVENTS, excuse, late_bookkeeping
 from enforcement.rulesets.korean_war_1950.reading import EARLIER, Part, Reader, Reading
 from enforcement.wording import listed
 
@@ -120,6 +121,13 @@ class Tracks(Part):
         """With any gains that its owner has not yet put on it."""
         return max(self.bounds(track)[1], self.level(track))
 
+    def lowest(self, track: str) -> int:
+        """The least that a track shows from now until the players have tidied up after the phase."""
+        events = [*self.referee.rest_of_phase()]
+        events += islice(self.referee.upcoming(), len(events), len(events) + MOST_LATE_EVENTS)
+        values = (int(it.value) for it in events if isinstance(it, ValueChange) and it.name == track)
+        return min([self.shown(track), *values])
+
     def lack(self, track: str, cost: int) -> str | None:
         """Says so if the owner cannot pay."""
         most = self.most(track)
@@ -167,7 +175,7 @@ class Tracks(Part):
             for event in late_bookkeeping(self.referee)
         )
 
-    def review(self, ended: bool) -> Iterable[Action]:
+    def review(self, ended: bool) -> Iterable[Tally]:
         for track in {**self.entries, **self.changed} if ended else ():
             least, most = self.bounds(track)
             if not least <= self.shown(track) <= most and not self._comes_later(track):

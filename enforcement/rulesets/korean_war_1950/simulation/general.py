@@ -195,7 +195,8 @@ class General(Clerk):
 
     def fight(self, battle: Battle) -> None:
         combat = self.referee[Combat]
-        if battle not in combat.waiting() or battle.declaration.fouled:
+        is_gone = self.referee[Losses].is_gone(battle.attack.leads[0])
+        if battle not in combat.waiting() or battle.declaration.fouled or is_gone:
             return
         if not battle.is_meeting and self.omits("combat.unfought", battle.declaration.event):
             return
