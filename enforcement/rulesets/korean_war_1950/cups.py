@@ -20,7 +20,7 @@ from enforcement.rulesets.korean_war_1950.ledger import (
     Unexplained,
     duty,
 )
-from enforcement.rulesets.korean_war_1950.reading import Reader, Reading, is_troops
+from enforcement.rulesets.korean_war_1950.reading import FOE, Reader, Reading, is_troops
 from gamecore.hexgrid import Hex
 from gamecore.model import Counter, Place
 
@@ -82,6 +82,7 @@ class Cups(Step):
                 self.kinds.setdefault((chit.side, chit.type), []).append(chit)
         counters = self.game.counters.values()
         self.chits = {kind: [it for it in counters if kind in it.words] for kind in ("snafu", "objective")}
+        self.troops = {side: [it for it in counters if it.side == side and is_troops(it)] for side in FOE}
         self.missed: set[Counter] = set()
         """Those that have been reported as left out."""
 
@@ -102,9 +103,10 @@ class Cups(Step):
     def _markers(self, chit: Counter, per_out: int) -> int:
         """Of its kind, on units in play. The aid does not say whether an Out holds one chit or two."""
         state, kinds = self.state, {chit.type, chit.type.replace("-short", "-out")}
-        marked = [unit for unit, marks in state.statuses.items() if marks and not kinds.isdisjoint(marks)]
-        units = [unit for unit in marked if unit.side == chit.side and state.steps(unit)]
-        return sum([1 if chit.type in state.statuses[unit] else per_out for unit in units])
+        marked = [unit for unit in self.troops[chit.side] if not kinds.isdisjoint(state.statuses[unit])]
+        return sum(
+            [1 if chit.type in state.statuses[unit] else per_out for unit in marked if state.steps(unit)]
+        )
 
     def spare(self, chit: Counter) -> int:
         """How many more chits of this kind are out of the cup than its side's units have markers."""

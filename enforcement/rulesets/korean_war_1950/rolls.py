@@ -224,7 +224,7 @@ class Rolls(Step):
         centres = [it for it in (battle.hex, battle.origin) if isinstance(it, int)]
         near = {centre + offset for centre in centres for offset in self.game.grid.offsets} | {battle.hex}
         around = [unit for hex in near & stacks.keys() for unit in stacks[hex] if is_troops(unit)]
-        battle.bystanders = [unit for unit in around if self.combat.takes_part(unit, battle)]
+        battle.bystanders = [it for it in around if it in battle.starts or self.combat.takes_part(it, battle)]
         for party in battle.parties:
             party.unclaimed = self.referee[Support].unclaimed(battle, party)
         self.combat.conclude_earlier(battle)

@@ -80,12 +80,15 @@ class Support(Step):
     def unclaimed(self, battle: Battle, party: Party) -> set[int]:
         """What a side could add to its roll with support that it has not declared."""
         modifiers, kinds, totals = self.referee[Modifiers], self.uncalled(battle, party), {0}
+        adjacent = self._unhelped(battle, party)
+        if not kinds and not adjacent:
+            return set()
         # An interdiction may have stopped a call that was not declared, and so spared another.
         groups = [
             [(it, modifiers.call(battle, party, it)) for it in (kind, ROAD_TANKS)[: 1 + (kind == "tanks")]]
             for kind in (kinds and kinds + party.interdicted)
         ]
-        for group in (*groups, [(ADJACENT, gain) for gain in self._unhelped(battle, party)]):
+        for group in (*groups, [(ADJACENT, gain) for gain in adjacent]):
             gains = [
                 gain
                 for kind, gain in group
