@@ -142,6 +142,7 @@ class AirCombat(Fighting):
         assert isinstance(cause, Dogfight)
         sides = {side: fight.fighters(side) for side in FOE}
         losses = {side: debts.elimination(units) for side, units in sides.items()}
+        tie = {unit: 1 for units in sides.values() for unit in units}
         aborting = [side for side in FOE if ABORT in fight.dice[side] and planes(sides[side])]
         homebound: list[set[Counter]] = []
         """Under each reading."""
@@ -155,14 +156,15 @@ class AirCombat(Fighting):
             debt.result = next(iter(outcomes.values()))
             for loser in outcomes:
                 beaten = [*FOE] if loser == TIE else [loser]
-                ways += losses[loser] if loser else [{unit: 1 for units in sides.values() for unit in units}]
+                ways += losses[loser] if loser else [tie]
                 homebound.append({unit for side in (*beaten, *aborting) for unit in planes(sides[side])})
         if aborting and not helpless:
             debt.result = debt.result if ways else "a roll of 1 aborted the fight"
             ways.append({})
             if not fight.is_rolled():
                 # The other dice may have been rolled elsewhere.
-                ways += [*(way for side in FOE for way in losses[side]), *together(*losses.values())]
+                ways += [*(way for side in FOE for way in losses[side]), *together(*losses.values()), tie]
+                homebound.append({unit for units in sides.values() for unit in planes(units)})
             homebound.append({unit for side in aborting for unit in planes(sides[side])})
         debt.ways = ways or None
         surely = set.intersection(*homebound) if homebound else set()

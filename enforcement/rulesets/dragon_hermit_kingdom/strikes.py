@@ -6,7 +6,7 @@ from collections import Counter as Tally
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
-from enforcement.events import Declaration, Event, Move, Roll
+from enforcement.events import Declaration, Event, Move, Roll, StatusChange
 from enforcement.mechanics.combat import Combat
 from enforcement.rules import Action
 from enforcement.rulesets.dragon_hermit_kingdom.cyberwar import Cyberwar
@@ -16,6 +16,7 @@ from enforcement.rulesets.dragon_hermit_kingdom.missiles import Missiles
 from enforcement.rulesets.dragon_hermit_kingdom.shots import Shot, Shots
 from enforcement.rulesets.dragon_hermit_kingdom.terms import (
     AIR,
+    ARTILLERY,
     ASM,
     FOE,
     LAND,
@@ -133,21 +134,23 @@ class Strikes(Shots):
         return Blind(event=event, units=(*strikers,), side=FOE[unit.side], why=UNROLLED) if strikers else None
 
     def threatens(self, unit: Counter) -> bool:
-        """A striker in reach of it that is taken away again before the next strike roll."""
-        strikers = [
-            it for it in self._strikers() if it.side != unit.side and self.reach(it) & self.hexes_of([unit])
-        ]
-        for later in self.referee.rest_of_phase() if strikers else ():
+        """A striker in reach of it that is taken away, or marked as fired, before the next strike roll."""
+        hex, flights, foe = self.hexes_of([unit]), self.referee[Flights], FOE[unit.side]
+        fresh = {
+            it.id: it
+            for it in (*self._strikers(), *self.roster(foe, ARTILLERY))
+            if it.side == foe and it not in self.guns and not flights.is_spent(it) and self.reach(it) & hex
+        }
+        for later in self.referee.rest_of_phase():
             if isinstance(later, Roll) and later.dice == "strike":
                 break
+            if isinstance(later, StatusChange) and later.status == "fired" and later.unit in fresh:
+                return True
             if isinstance(later, Move) and any(
-                it.id in later.units and self._has_yet_to_strike(it) for it in strikers
+                id in fresh and LAND not in fresh[id].tags for id in later.units
             ):
                 return True
         return False
-
-    def _has_yet_to_strike(self, striker: Counter) -> bool:
-        return striker not in self.guns and not self.referee[Flights].is_spent(striker)
 
     def _goes_home_unrolled(self, flight: Flight) -> bool:
         """Whether the only aircraft that is declared lands again, with no roll made or about to be."""

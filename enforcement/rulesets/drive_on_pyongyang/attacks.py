@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from msgspec.structs import asdict, replace
 
-from enforcement.events import Declaration, Event, Move, StepChange
+from enforcement.events import Declaration, Event, Move, PhaseChange, Roll, StepChange, ValueChange
 from enforcement.mechanics.battle import Attack, Battle, Reading, Toll, Unclear
 from enforcement.mechanics.combat import Combat, Declaring
 from enforcement.mechanics.dice import SurplusRoll
@@ -205,6 +205,18 @@ class Battles(Combat):
             return False
         return super()._is_march(event, unit)
 
+    def _has_a_phase_to_move(self, event: Move, unit: Counter) -> bool:
+        if unit.side == COALITION and self.state.phase.side == NORTH and self._turn_is_closed_next():
+            return False
+        return super()._has_a_phase_to_move(event, unit)
+
+    def _turn_is_closed_next(self) -> bool:
+        """Whether clicks and then the MePPs follow, so that the Coalition's next turn has not begun."""
+        after = next((it for it in self.referee.upcoming() if not isinstance(it, PhaseChange)), None)
+        rolls = isinstance(after, Roll) and after.dice == "mepp"
+        counts = rolls or (isinstance(after, ValueChange) and after.name == "mepps")
+        return counts and isinstance(self.referee.following(), PhaseChange)
+
     def _runs_ahead(self, last: Battle, event: Move, unit: Counter) -> bool:
         """Whether an attacker pursues defenders whose retreat is dragged just afterwards."""
         if last.closed or unit not in last.attackers or not isinstance(end := event.to, int):
@@ -219,6 +231,8 @@ class Battles(Combat):
         start, crashed = last.starts.get(unit), {it.id for it in last.attackers if is_netcentric(it)}
         if not isinstance(start, int) or event.to not in self.game.grid.neighbours(start):
             return False
+        if last.doubt and unit in last.attackers and unit not in last.ends and not last.closed:
+            return True
         if unit.side == NORTH:
             readings = (reading for variant in last.variants for reading in variant.readings)
             beaten = bool(last.doubt) or any(it.result.attacker_retreats for it in readings)

@@ -109,7 +109,7 @@ class Sites(Procedure):
     def checks(self) -> tuple[int, int]:
         """The fewest and most MePP checks that the surviving sites cost (4.8, 4.9)."""
         standing = [(marker.type, hex) for marker in self.markers if (hex := self.state.hex_of(marker))]
-        safe = {kind for kind, hex in standing if not within(self.visited | self.overrun, hex)}
+        safe = {kind for kind, hex in standing if not within(self.visited | self.overrun | self.hunted, hex)}
         return 0 if self.state.start.has_past else len(safe), len(dict(standing))
 
     def review(self, ended: bool) -> Iterable[Action]:

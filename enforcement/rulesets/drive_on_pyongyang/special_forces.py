@@ -89,11 +89,7 @@ class SpecialForces(Procedure):
         )
         hex, side = self.waiting[first], first.side
         markers = tuple([marker for marker, at in self.waiting.items() if at == hex and marker.side == side])
-        kind = (
-            "sabotage"
-            if side == NORTH
-            else kind or ("airstrike" if within(self.targets("airstrike"), hex) else "hunt")
-        )
+        kind = "sabotage" if side == NORTH else kind or self._likely_kind(hex)
         cell = look_up(self.game, "special-forces", total(roll), len(markers) - 1, ("success", "-"))
         mission = Mission(
             event=roll,
@@ -119,6 +115,22 @@ class SpecialForces(Procedure):
             cities=held,
         )
         return [mission, strike]
+
+    def _likely_kind(self, hex: Hex) -> str:
+        """With both units and a site in the hex, it is an airstrike only if a DN is carried out."""
+        if not within(self.targets("airstrike"), hex):
+            return "hunt"
+        if not within(self.targets("hunt"), hex):
+            return "airstrike"
+        soon, victims = [*self.referee[Combat].soon()], set(self.state.stacks[hex])
+        results = (it for it, _ in zip(soon, self.referee.rest_of_phase(), strict=False))
+        hit = (
+            it
+            for it in results
+            if not isinstance(it, Declaration) and victims.intersection(self.referee.units_in(it))
+        )
+        rolled = any(isinstance(it, Roll) and it.dice == "dn" for it in soon)
+        return "airstrike" if rolled or next(hit, None) else "hunt"
 
     def apply(self, action: MarkerMove | Briefing | Mission) -> None:
         event = action.event
