@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
+from itertools import islice
 from typing import TYPE_CHECKING
 
 from enforcement.events import Declaration, Move, PhaseChange, Roll
@@ -57,9 +58,11 @@ class AirAssaults(Part):
         super().__init__(referee)
         self.dropped: set[Counter] = set()
         """In this turn."""
+        self.boarded: set[Counter] = set()
 
     def begin_phase(self) -> None:
-        self.boarded: set[Counter] = set()
+        if isinstance(self.referee.event, PhaseChange):
+            self.boarded = set()  # Not when the drop itself shows that the phase has begun.
         self.drops: dict[Counter, Drop] = {}
         self.unrolled: list[Counter] = []
         self._group: list[Counter] = []
@@ -79,7 +82,7 @@ class AirAssaults(Part):
         return [DropRoll(event=event, units=drop.units, places=drop.places[-1:], side=drop.side)]
 
     def drag(self, event: Move, unit: Counter, start: Place, end: Place) -> Action | None:
-        """An airborne unit that could not have walked there is taken to have flown."""
+        """An airborne unit that could not have walked there, or is rolled for, is taken to have flown."""
         if (
             ("airborne" not in unit.words and unit not in self.boarded)
             or isinstance(start, str)
@@ -90,13 +93,25 @@ class AirAssaults(Part):
             march = self.referee[Movement].march(event, unit, start, end)
             if (
                 not isinstance(march, March)
-                or march.route
+                or (march.route and not self._is_rolled_for(unit))
                 or march.already_fouled
                 or not self.chart.land >> end & 1
             ):
                 return None
         origin = self.drops[unit].places[0] if unit in self.unrolled else start
         return Drop(event=event, units=(unit,), places=(origin, end), side=unit.side, activity="move")
+
+    def _is_rolled_for(self, unit: Counter) -> bool:
+        """Whether a helicopter and a mission roll follow straight on a drag, and are no other unit's."""
+        coming = [*islice(self.referee.rest_of_phase(), 2)]
+        helicopters = self.roster(unit.side, HELICOPTER)
+        lifted = any(
+            self.state.is_loss(it) and other in helicopters
+            for it in coming
+            for other in self.referee.units_in(it)
+        )
+        rolled = any(isinstance(it, Roll) and it.dice == "mission" for it in coming)
+        return lifted and rolled and not self.unrolled and self.boarded.issubset(self.drops)
 
     def _is_called_off(self, unit: Counter) -> bool:
         """Whether the phase ends with neither a roll nor a helicopter for a declared assault."""

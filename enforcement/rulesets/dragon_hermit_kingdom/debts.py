@@ -164,11 +164,12 @@ class Debts(Part):
                 owed = listed([*wanted[:MOST_WAYS_NAMED], *others], "or")
                 taken = f"{self._describe(debt.paid)} was lost" if debt.paid else "nothing was lost"
                 fault = Fault(f"{debt.result}, which costs {owed}; but {taken}")
-            losers = [*debt.paid, *(unit for way in debt.ways or () for unit in way)]
+            paid = [*debt.paid] if debt.ways or not cause.units else []
+            losers = [*paid, *(unit for way in debt.ways or () for unit in way)]
             places: tuple[Place, ...] = cause.places[-1:]
             yield debt.kind(
                 event=debt.latest if debt.latest and debt.ways else cause.event,
-                units=tuple(debt.paid or losers[:1] or cause.units),
+                units=tuple(paid or losers[:1] or cause.units),
                 places=places,
                 side=losers[0].side if losers else cause.side,
                 doubt=self.doubt(ended or not any(map(debt.accepts, losers))),

@@ -174,7 +174,10 @@ class Strikes(Shots):
             self._use(action)
         else:
             anyone = [
-                unit for side in FOE for word in (LAND, SHIP, MISSILE) for unit in self.roster(side, word)
+                unit
+                for side in FOE
+                for word in (LAND, SHIP, MISSILE, "carrier-based")
+                for unit in self.roster(side, word)
             ]
             self.referee[Debts].owe(Debt(Damage, action, action.why, None, anyone))
             self.referee[Combat].declared.clear()
