@@ -147,7 +147,8 @@ class Log:
         following -= isinstance(self.events[at], PhaseChange)  # The click that ends the finding's phase.
         if following < len(self.clicks) and finding.verdict == "illegal":
             if at < self.clicks[following] and (ran_on or finding.rule == WRONG_PHASE):
-                yield self._hastened(self.clicks[following], at)
+                yield self._hastened(self.clicks[following], at, ())
+                yield self._hastened(self.clicks[following], at, finding.units)
             # What is judged as a phase ends may have been put right just after it.
             after = self.run(self.clicks[following])[-1] + 1
             soon = range(after, min(after + SOON, len(self.events)))
@@ -197,9 +198,12 @@ class Log:
             if run[-1] + 1 < before <= until:
                 yield Amendment(run, before)
 
-    def _hastened(self, click: int, at: int) -> Amendment:
-        """A click that was forgotten is put before an event, and before what was declared for that."""
-        while at and isinstance(self.events[at - 1], Declaration):
+    def _hastened(self, click: int, at: int, units: Sequence[str]) -> Amendment:
+        """A forgotten click is put before an event, what was declared for that, and these units' drags."""
+        while at and (
+            isinstance(earlier := self.events[at - 1], Declaration)
+            or (isinstance(earlier, Move) and not set(units).isdisjoint(earlier.units))
+        ):
             at -= 1
         return Amendment((click,), at)
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from dataclasses import replace
 from itertools import islice
 
 from enforcement.events import Declaration, Event, Move, Roll, StepChange
@@ -206,15 +207,29 @@ class Tolls(Attacks, Arrears[Battle]):
             if may_have_fought and self._falls_back(last, event, unit):
                 return last
             involved = unit in last.starts or displaced
-            if displaced and self.owes(last, unit.side):
+            if (displaced and self.owes(last, unit.side)) or self._may_be_owed(last, event):
                 return last
         return last if involved and not self._is_march(event, unit) else None
 
+    def _may_be_owed(self, battle: Battle, event: Move) -> bool:
+        """Whether the defenders' drag would complete another of the results that the log leaves open."""
+        units = [
+            it for it in self.referee.units_in(event) if it in battle.defenders and it not in battle.ends
+        ]
+        if len(battle.readings) < 2 or not units or event.to is None:
+            return False
+        retreated = replace(battle, ends=battle.ends | dict.fromkeys(units, event.to))
+        return not self.referee[Results].problems(retreated)[1]
+
     def _falls_back(self, battle: Battle, event: Move, unit: Counter) -> bool:
         """Whether a unit that may have fought leaves its hex, in a phase that allows it no move."""
-        start, end = self.state.hex_of(unit), event.to
-        is_step = bool(start) and isinstance(end, int) and self.game.grid.touch(start or 0, end)
-        fought = unit in battle.declared or (is_step and self._in_contact(unit))
+        start, end, touch = self.state.hex_of(unit) or 0, event.to, self.game.grid.touch
+        is_step = isinstance(end, int) and touch(start, end)
+        foes = (it for it in battle.declared if it.side == battle.action.side != unit.side)
+        faced = any(
+            foe in battle.stacks.get(hex, ()) for foe in foes for hex in self.game.grid.neighbours(start)
+        )
+        fought = unit in battle.declared or faced or (is_step and self._in_contact(unit))
         may_move = self.referee[SequenceOfPlay].allows(unit.side, "move")
         return fought and unit not in battle.ends and not may_move
 
