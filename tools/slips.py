@@ -8,7 +8,7 @@ from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from copy import copy
 from functools import cache
-from itertools import takewhile
+from itertools import product, takewhile
 from random import Random
 from typing import NamedTuple
 
@@ -177,11 +177,14 @@ def _legal_game(game: Game, seed: int, scenario: str) -> Transcript:
     return simulate(game, seed, scenario=scenario or [*game.scenarios][seed % len(game.scenarios)]).transcript
 
 
-def trial(game: Game, seed: int, slip: str, number: int, scenario: str = "") -> Trial | None:
+def trial(
+    game: Game, seed: int, slip: str, number: int, scenario: str = "", *, everywhere: bool = False
+) -> Trial | None:
     """None if the game gives no occasion for the slip. By default the seeds take the scenarios in turn."""
     legal, random = _legal_game(game, seed, scenario), Random(f"{seed} {slip} {number}")
     slipper, events = Slipper(legal, random), legal.events
-    edits = (SLIPS[slip](slipper, at) for at in random.sample(range(len(events)), len(events)))
+    places = [number] if everywhere else random.sample(range(len(events)), len(events))
+    edits = (SLIPS[slip](slipper, at) for at in places)
     if not (edit := next(filter(None, edits), None)):
         return None
     middle = events[edit.start : edit.end] if edit.is_cut else edit.events
@@ -216,6 +219,7 @@ def _excerpt(found: Trial, around: int) -> Iterator[str]:
 @click.option("--seeds", default=20, show_default=True, help="Games.")
 @click.option("--first", default=0, help="The first seed.")
 @click.option("--tries", default=3, show_default=True, help="Of each slip in each game.")
+@click.option("--everywhere", is_flag=True, help="Try each slip at every step. TRY is then the step.")
 @click.option("--scenario", default="", help="By default the seeds take them in turn.")
 @click.option("--slip", "slips", multiple=True, type=click.Choice(list(SLIPS)), help="By default all.")
 @click.option("--show", type=(int, str, int), multiple=True, metavar="SEED SLIP TRY")
@@ -225,6 +229,7 @@ def main(
     seeds: int,
     first: int,
     tries: int,
+    everywhere: bool,
     scenario: str,
     slips: Sequence[str],
     show: Sequence[tuple[int, str, int]],
@@ -232,11 +237,12 @@ def main(
 ) -> None:
     game, made, failed = load_game(name), Counter[str](), Counter[str]()
     for case in show:
-        found = trial(game, *case, scenario)
+        found = trial(game, *case, scenario, everywhere=everywhere)
         click.echo("\n".join(_excerpt(found, around)) if found else "The game has no occasion for that slip.")
     for seed in range(first, first + seeds) if not show else ():
-        for slip, number in ((slip, number) for slip in slips or SLIPS for number in range(tries)):
-            if found := trial(game, seed, slip, number, scenario):
+        numbers = range(len(_legal_game(game, seed, scenario).events) if everywhere else tries)
+        for slip, number in product(slips or SLIPS, numbers):
+            if found := trial(game, seed, slip, number, scenario, everywhere=everywhere):
                 made[slip] += 1
                 failed[slip] += bool(mistakes := found.mistakes())
                 for _, rule, message in mistakes[:1]:

@@ -7,6 +7,8 @@ from click.testing import CliRunner
 from support.records import game_named
 
 from enforcement import judging
+from enforcement.events import Roll
+from enforcement.simulator import simulate
 from tools import slips
 
 TRIALS = [
@@ -26,3 +28,11 @@ def test_the_tool_reports_a_false_accusation(monkeypatch):
     assert result.exit_code == 1 and "1 undeclared-unit 0: " in result.stdout
     shown = CliRunner().invoke(slips.main, "ebb-and-flow --show 1 undeclared-unit 0").stdout
     assert "declare attacker" in shown and "illegal combat.losses" in shown
+
+
+def test_everywhere_leaves_out_each_roll_in_turn():
+    game = game_named("ebb-and-flow")
+    events = simulate(game, 1, scenario="historical").transcript.events
+    words = "ebb-and-flow --first 1 --seeds 1 --scenario historical --slip no-roll --everywhere"
+    rolls = sum(isinstance(event, Roll) for event in events)
+    assert f" 0 of {rolls} accused" in CliRunner().invoke(slips.main, words).stdout
