@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from itertools import permutations, product
 from typing import TYPE_CHECKING
 
-from enforcement.events import Move, Roll, StepChange
+from enforcement.events import Declaration, Move, Roll, StepChange
 from enforcement.mechanics.dice import SurplusRoll
 from enforcement.rules import Action, Rules
 from enforcement.rulesets.dragon_hermit_kingdom.cyberwar import Commitment, Cyberwar
@@ -152,4 +152,6 @@ def commits_before_the_dice(referee: Referee, commitment: Commitment) -> str | N
     """A cyberwar marker is committed before any die of the fight is rolled."""
     fights = (it.fight for it in referee.procedures if isinstance(it, Fighting) and it.fight)
     late = any(not fight.is_rolled() and not fight.is_aborted() for fight in fights)
-    return "it was committed after the first die of the fight" if late else None
+    following = referee.following()
+    opens_another = isinstance(following, Declaration) and following.command == "attacker"
+    return "it was committed after the first die of the fight" if late and not opens_another else None

@@ -122,6 +122,12 @@ class Submarines(Part):
         recalled = any(recall.homes.get(unit) == end for recall in self.recalls)
         return Return(event=event, units=(unit,), places=(start, end), side=unit.side) if recalled else None
 
+    def threatens(self, unit: Counter) -> bool:
+        """A move by sea has ended in its hex, and the log has no attack there."""
+        hex, marches = self.state.hex_of(unit), self.referee[Movement].marches.values()
+        arrived = any(by_sea(it) and it.side == unit.side and it.places[-1] == hex for it in marches)
+        return arrived and hex not in self.attacked and unit in self.fleet(unit.side)
+
     def apply(self, action: Ambush | Return) -> None:
         if isinstance(action, Return):
             unit = action.units[0]
