@@ -125,7 +125,7 @@ class Log:
     def candidates(self, suspects: Sequence[Finding]) -> Iterator[tuple[Finding, Iterator[Amendment]]]:
         """Each finding with what might explain it, the likeliest first."""
         for at, finding in enumerate(suspects):
-            yield finding, self._explanations(finding, _runs_on(finding, suspects[at + 1 : at + BURST]))
+            yield finding, self._explanations(finding, suspects[at + 1 : at + BURST])
 
     def span(self, amendment: Amendment) -> tuple[int, int]:
         """The steps from the start of its phase to the last that it shifts."""
@@ -133,8 +133,8 @@ class Log:
         last = max(amendment.events[-1], (amendment.before or 0) - 1)
         return self.steps[self.clicks[earlier]] + 1 if earlier >= 0 else 0, self.steps[last]
 
-    def _explanations(self, finding: Finding, ran_on: bool) -> Iterator[Amendment]:
-        """`ran_on` says that play seems to leave the phase, with no click, soon afterwards."""
+    def _explanations(self, finding: Finding, later: Sequence[Finding]) -> Iterator[Amendment]:
+        """`later` are the next few findings."""
         at = self._index(finding)
         yield from self._slips(finding, at)
         if isinstance(self.events[at], Declaration) and not finding.rule.startswith("sequence."):
@@ -143,10 +143,11 @@ class Log:
         reach = REACH if finding.verdict == "illegal" else SOON if finding.rule == FORGOTTEN_CLICK else 0
         click = self.clicks[following - 1] if following else -REACH
         if at - click < reach and not self._would_split_a_battle(click, at):
-            yield from self._delays(following - 1, at, finding.rule == WRONG_PHASE)
+            for last in (*_unbroken(finding, later)[-1:], finding):
+                yield from self._delays(following - 1, self._index(last), finding.rule == WRONG_PHASE)
         following -= isinstance(self.events[at], PhaseChange)  # The click that ends the finding's phase.
         if following < len(self.clicks) and finding.verdict == "illegal":
-            if at < self.clicks[following] and (ran_on or finding.rule == WRONG_PHASE):
+            if at < self.clicks[following] and (_runs_on(finding, later) or finding.rule == WRONG_PHASE):
                 yield self._hastened(self.clicks[following], at, ())
                 yield self._hastened(self.clicks[following], at, finding.units)
             # What is judged as a phase ends may have been put right just after it.
@@ -226,11 +227,16 @@ class Log:
         return Reversal(event=event, units=units, side=side)
 
 
+def _unbroken(finding: Finding, later: Sequence[Finding]) -> list[Finding]:
+    """Those that follow it at every step."""
+    return [it for at, it in enumerate(later, 1) if it.step - finding.step <= at]
+
+
 def _runs_on(finding: Finding, later: Sequence[Finding]) -> bool:
+    """Whether play seems to leave the phase, with no click, soon after a finding."""
     soon = [it for it in later if it.step - finding.step < SOON]
     is_burst = sum(it.verdict == "illegal" and it.step > finding.step for it in soon) == BURST - 1
-    unbroken = (it for at, it in enumerate(soon, 1) if at == 1 or it.step - finding.step <= at)
-    return is_burst or any(it.rule == FORGOTTEN_CLICK for it in unbroken)
+    return is_burst or any(it.rule == FORGOTTEN_CLICK for it in (*soon[:1], *_unbroken(finding, soon)))
 
 
 def _named(event: Event) -> tuple[str, ...]:
