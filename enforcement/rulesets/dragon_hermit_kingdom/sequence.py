@@ -93,6 +93,7 @@ class Phases(Clock):
         state, side, moment = self.state, self.state.phase.side, click.moment
         voyages = [march for march in self.referee[Movement].marches.values() if by_sea(march)]
         dice = {"submarine", *(FOE if self.referee[NavalCombat].meetings else ())}
+        has_rolled = False
         for event in self.referee.upcoming() if voyages else ():
             units = self.referee.units_in(event)
             if isinstance(event, PhaseChange):
@@ -101,13 +102,15 @@ class Phases(Clock):
             elif isinstance(event, Roll):
                 if event.dice not in dice:
                     return
+                has_rolled = True
                 yield event.step
             elif not state.lifted.issuperset(units):
                 return
             elif isinstance(event, Move) and units and not state.is_grave(event.to):
                 phase, at_ship = self.phase_at(moment), any(event.to == it.places[-1] for it in voyages)
                 if units[0].side == side:
-                    if "sail" in phase.does:
+                    sails_on = any(it.unit in units and event.to != it.places[0] for it in voyages)
+                    if "sail" in phase.does or (sails_on and not has_rolled):
                         return
                 elif MISSILE in units[0].tags and at_ship and phase.side == side:
                     dice.add("strike")

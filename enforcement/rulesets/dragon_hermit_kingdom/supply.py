@@ -161,7 +161,10 @@ class Lines(Part, Supply):
 
     def apply(self, action: Action) -> None:
         if isinstance(action, Airlift) and not action.fouled:
-            self.airlifts[action.units[0]] = action
+            unit = action.units[0]
+            self.airlifts[unit] = action
+            if "supply" not in self.state.phase.does and unit in self.marks:
+                self.marks[unit] = Supplied.PERHAPS  # The tracker has already left the phase.
         elif isinstance(action, AirliftRoll):
             self.spared += action.spared
         self._assess()
