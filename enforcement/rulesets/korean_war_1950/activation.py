@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING
 
-from enforcement.events import Event, Move, PhaseChange, StatusChange
+from enforcement.events import Event, Move, PhaseChange, Roll, StatusChange
 from enforcement.rules import Action, Rules
 from enforcement.rulesets.korean_war_1950.communications import Lines
 from enforcement.rulesets.korean_war_1950.field import CADRE_RANGE, Step
@@ -21,6 +21,7 @@ if TYPE_CHECKING:
 ACTIVATE = "activate"
 SHAKEN = ("disrupted", "routed", "bug-out")
 SHORTAGES = ("fuel-short", "ammo-short", "fuel-out", "ammo-out")
+CURABLE = SHAKEN + SHORTAGES
 
 rules = Rules()
 
@@ -96,7 +97,7 @@ class Activations(Step):
         """The force that a unit acts in, and what it takes to put it there."""
         side, actions, place = unit.side, list[Action](), self.state.places.get(unit)
         if not (force := self.force_of(side)) or self._has_another_hq(unit, force):
-            force = Force(side, None, self.field.barriers(side), is_reserve=side != self.state.phase.side)
+            force = self._headless(side)
             actions.append(Activation(event=event, units=(unit,), side=side, force=force))
         if is_troops(unit) and (cures or unit not in force.members):
             places = (place,) if place else ()
@@ -113,6 +114,9 @@ class Activations(Step):
             )
         return force, actions
 
+    def _headless(self, side: str) -> Force:
+        return Force(side, None, self.field.barriers(side), is_reserve=side != self.state.phase.side)
+
     def could_activate(self, unit: Counter, force: Force) -> bool:
         """Whether some Fresh HQ has the unit in range."""
         fresh = (hq for hq in self.field.hqs[unit.side] if not self.ledger.had(hq, "spent"))
@@ -120,21 +124,40 @@ class Activations(Step):
 
     def _has_another_hq(self, unit: Counter, force: Force) -> bool:
         """Whether a unit that is too late for this force can be the first of an HQ left Fresh by mistake."""
-        is_late = force.is_closed or force.stage is Stage.COMBAT
-        if not is_late or force.is_reserve or not is_troops(unit) or unit in force.members:
+        if (unit in force.members and unit not in force.rallied) or force.is_reserve or not is_troops(unit):
             return False
-        return not self.ledger.had(unit, "spent") and self.could_activate(unit, force)
+        is_late = force.is_closed or force.stage is Stage.COMBAT
+        if not is_late and not (self.is_over(force) and self._is_new_batch(unit, force)):
+            return False
+        return not self.ledger.had(unit, "spent") and self.could_activate(unit, self._headless(unit.side))
+
+    def _is_new_batch(self, unit: Counter, force: Force) -> bool:
+        """Whether a unit is the first of several, made Spent together, that a force cannot take."""
+        batch = dict.fromkeys([unit, *filter(is_troops, self.coming_flips())])
+        if len(batch) < 2 or not force.hq or unit in force.members:
+            return False
+        return (force.has_fought or force.stage > Stage.MOVEMENT) or not self._can_lead(
+            force.hq, force, batch
+        )
+
+    def _can_lead(self, hq: Counter, force: Force, joining: Iterable[Counter]) -> bool:
+        """Whether an HQ has the range and the activations for a force and these units."""
+        roster = {unit: self.state.places.get(unit) for unit in joining} | force.members
+        led = [place for unit, place in roster.items() if not self.follows_cadre(unit, roster, force)]
+        return len(led) + force.extra <= self.war.activations(hq.side) and all(
+            self.commands(hq, place, force) for place in led
+        )
 
     def _is_belated(self, hq: Counter, force: Force) -> bool:
         """Whether an HQ can be the one that a force began without."""
         if force.hq or self.referee[Reader].doubt or self.referee[Lines].lack(hq):
             return False
-        joining = set(filter(is_troops, self.coming_flips())) - force.members.keys()
-        return (
-            not (joining and (force.has_fought or force.stage > Stage.MOVEMENT))
-            and len(force.members) + len(joining) <= self.war.activations(hq.side)
-            and all(self.commands(hq, place, force) for place in force.members.values())
-        )
+        if force.is_reserve and (not self.is_mustering or self.field.in_zone(hq, self.state.places.get(hq))):
+            return False
+        flips = set(filter(is_troops, self.coming_flips()))
+        joining = flips - force.members.keys()
+        is_late = (joining or self.cures_next(hq)) and (force.has_fought or force.stage > Stage.MOVEMENT)
+        return not is_late and flips.isdisjoint(force.rallied) and self._can_lead(hq, force, joining)
 
     def marked(self, event: StatusChange, counter: Counter) -> Reading:
         side, place = counter.side, self.state.places.get(counter)
@@ -158,7 +181,7 @@ class Activations(Step):
                 is_hq(it) and it.side == side for it in self.coming_flips()
             )
             return None if is_ahead else self.enlist(event, counter)[1]
-        if event.on or not force:
+        if event.on or not (force or self._may_begin(counter, event.status)):
             return None
         if event.status in SHAKEN:
             return self.enlist(event, counter, event.status)[1]
@@ -166,6 +189,14 @@ class Activations(Step):
             item = "remove shortage" if event.status.endswith("short") else "remove out"
             return [self.referee[Supplies].purchase(event, counter, item), *self.enlist(event, counter)[1]]
         return None
+
+    def _may_begin(self, unit: Counter, status: str) -> bool:
+        """Whether a marker's removal can be the first sign of an HQ that was left Fresh by mistake."""
+        if status not in CURABLE or self.referee[Reader].doubt:
+            return False
+        force = self._headless(unit.side)
+        is_timely = not force.is_reserve or (self.current and self.is_mustering)
+        return bool(is_timely) and self.could_activate(unit, force)
 
     def _rest(self, event: StatusChange, force: Force, *, is_late: bool = False) -> Reading:
         assert force.hq
@@ -194,7 +225,7 @@ class Activations(Step):
         following = self.referee.following()
         if not isinstance(following, StatusChange) or following.on:
             return False
-        return following.status in SHAKEN + SHORTAGES and self.game.counters[following.unit].side == hq.side
+        return following.status in CURABLE and self.game.counters[following.unit].side == hq.side
 
     def _is_ahead_of_the_tracker(self, hq: Counter) -> bool:
         """Whether an HQ made Spent in another phase begins an activation, and not a strategic move."""
@@ -216,8 +247,8 @@ class Activations(Step):
             displaced_next = hq.id in getattr(self.referee.following(), "units", ())
             if displaced_next or self.field.troops_in(place, state.phase.side):
                 return None
-        if not is_reserve and self.current and self._is_belated(hq, self.current):
-            return [Adoption(event=event, units=(hq,), side=side, force=self.current)]
+        if (begun := self.reserve if is_reserve else self.current) and self._is_belated(hq, begun):
+            return [Adoption(event=event, units=(hq,), side=side, force=begun)]
         in_turn = is_reserve and ((self.current and not self.reserve) or self.referee[Reader].doubt)
         force = Force(side, hq, self.field.barriers(side), is_reserve)
         places, activity = (place,) if place else (), "" if in_turn else ACTIVATE
@@ -257,14 +288,15 @@ class Activations(Step):
             force.members.pop(unit, None)
 
     def _admit_forerunners(self, activation: Activation) -> None:
-        """Units made Spent just before their HQ, as when one keystroke turns a whole selection."""
+        """Units made Spent with no HQ, or just before it, as when one keystroke turns a whole selection."""
         side, force = activation.side, activation.force
-        if not force.hq or not self.ledger.early or self.force_of(side) is not force:
+        if not self.ledger.early or self.force_of(side) is not force or (activation.doubt and not force.hq):
             return
         flips = [it for (_, what), it in self.ledger.early.items() if what == "spent" and it.change.value]
         recent = (it for it in flips if it.event.step >= activation.event.step - len(flips))
         for flip in sorted(recent, key=lambda it: "cadre" not in it.units[0].tags):
-            if (unit := flip.units[0]).side == side and is_troops(unit):
+            unit = flip.units[0]
+            if unit.side == side and is_troops(unit) and (force.hq or unit is not activation.units[0]):
                 for enlistment in self.enlist(flip.event, unit)[1]:
                     assert isinstance(enlistment, Enlistment)
                     self.referee.report(enlistment)
@@ -292,9 +324,26 @@ class Activations(Step):
         joining = (
             [counters[id] for id in ids[: ids.index(unit.id) + 1]] if enlistment.cures != "bug-out" else []
         )
-        if (cadre := self.field.cadre_of(unit)) and cadre in self.coming_flips():
+        if (
+            (cadre := self.field.cadre_of(unit))
+            and cadre not in enlistment.force.members
+            and self._joins(cadre)
+        ):
             joining.append(cadre)
         return {it: self.state.places.get(it) for it in joining if is_troops(it)} | enlistment.force.members
+
+    def _joins(self, unit: Counter) -> bool:
+        """Whether a unit is made Spent in this run of flips, or else before the next roll or HQ."""
+        if unit in self.coming_flips():
+            return True
+        for event in self.referee.rest_of_phase():
+            if isinstance(event, Roll):
+                break
+            if isinstance(event, StatusChange) and event.status == "spent":
+                counter = self.game.counters[event.unit]
+                if counter is unit or is_hq(counter):
+                    return counter is unit and event.on
+        return False
 
     def follows_cadre(self, unit: Counter, roster: dict[Counter, Place | None], force: Force) -> bool:
         cadre = self.field.cadre_of(unit)

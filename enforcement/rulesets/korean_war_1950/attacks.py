@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from itertools import dropwhile, takewhile
+from itertools import dropwhile, islice, takewhile
 from typing import TYPE_CHECKING
 
 from msgspec import Struct, field
@@ -93,12 +93,13 @@ class Attacks(Step):
             return ()
         hand = hand if hand and not hand.attacker and not hand.battle else Hand(None)
         naming = Naming(event=event, units=(counter,), side=side, activity=ACTIVATE, hand=hand)
-        if side != self.state.phase.side or not self.referee[Activations].is_open or self._is_stray(counter):
+        if side != self.state.phase.side or not self.referee[Activations].is_open:
             return [naming]
-        return [naming, *self.referee[Activations].enlist(event, counter)[1]]
+        joining = self.referee[Activations].enlist(event, counter)[1]
+        return [naming] if joining and self._is_stray(counter, joining) else [naming, *joining]
 
-    def _is_stray(self, unit: Counter) -> bool:
-        """Whether Attack was given to a unit with no enemy beside it, and straight away to another."""
+    def _is_stray(self, unit: Counter, joining: list[Action]) -> bool:
+        """Whether Attack went straight on to another unit, and this one cannot attack or gets no chit."""
         following = self.referee.following()
         if (
             not isinstance(following, Declaration)
@@ -107,7 +108,18 @@ class Attacks(Step):
         ):
             return False
         place = self.state.places.get(unit)
-        return not any(self.field.touches(place, hex) for hex in members(self.field.troops(FOE[unit.side])))
+        if not any(self.field.touches(place, hex) for hex in members(self.field.troops(FOE[unit.side]))):
+            return True
+        is_barred = any(it.fault.verdict == "illegal" for it in self.referee.objections_to(joining))
+        return is_barred or self._has_one_target(self.game.counters[following.units[0]])
+
+    def _has_one_target(self, unit: Counter) -> bool:
+        """Whether the chits that follow the next event can all be for one attack by this unit."""
+        counters, events = self.game.counters, islice(self.referee.upcoming(), 1, None)
+        drags = takewhile(lambda it: isinstance(it, Move) and "combat" in counters[it.units[0]].tags, events)
+        ends = {id: it.to for it in drags if isinstance(it, Move) for id in it.units}
+        hexes = [it for it in ends.values() if isinstance(it, int)]
+        return len(hexes) == 1 and self.field.touches(self.state.places.get(unit), hexes[0])
 
     def _attacker(self, hand: Hand, chit: Counter, hex: Hex) -> tuple[Counter | None, str]:
         """With any doubt of it. Several units may be given Attack before any draws its chit."""

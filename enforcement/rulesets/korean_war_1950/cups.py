@@ -121,13 +121,14 @@ class Cups(Step):
             Change(chit, DRAWN, True) for chit in inside
         ]
 
-    def owe_snafu(self, cause: Action, why: str, *, required: bool = True) -> None:
+    def owe_snafu(self, cause: Action, why: str, *, required: bool = True) -> Due:
         options, reader = self._draws(SNAFU_CUP), self.referee[Reader]
-        self.ledger.require(cause, DRAW * required, f"{why}, but none was drawn", *options)
+        due = self.ledger.require(cause, DRAW * required, f"{why}, but none was drawn", *options)
         if options and self.state.places.get(options[0].counter) != SNAFU_CUP:
             # The chit may have been drawn for something that the log does not show.
             doubt = cause.doubt or reader.lapse or reader.arrears
             self._owe_marker(replace(cause, doubt=doubt), options[0].counter)
+        return due
 
     def owe_objective(self, cause: Action, side: str, hex: Hex) -> None:
         why = "the random event is an objective, but none was drawn"

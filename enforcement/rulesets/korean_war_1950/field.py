@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
 from functools import cached_property, lru_cache
 from typing import TYPE_CHECKING, ClassVar
 
@@ -92,11 +93,20 @@ class Field(Keeper):
         if isinstance(action, Shift):
             side, end = action.units[0].side, action.places[-1]
             bit = 1 << end if isinstance(end, int) else 0
-            self.held[side] |= bit
+            if bit and not self.held[side] & bit and not self._may_be_misplaced(action):
+                self.held[side] |= bit
             self.held[FOE[side]] &= ~(bit | action.passed)
             self.entered[end] = action.event
         elif action.change.what == "routed":
             self.maybe_routed.update(action.units)
+
+    def _may_be_misplaced(self, drag: Shift) -> bool:
+        """Whether a unit goes straight on to the next hex, other than as one step after another."""
+        unit, start, end = drag.units[0], drag.places[0], drag.places[-1]
+        onward = self.referee.is_dragged_on(unit) and getattr(self.referee.following(), "to", None)
+        if not onward or not self.touches(end, onward):
+            return False
+        return not self.touches(start, int(end)) or start == onward or self.touches(start, onward)
 
     def port(self, box: str) -> Hex:
         """The hex that an invasion box leads to."""
@@ -166,10 +176,18 @@ class Field(Keeper):
             return False
         return not self.held[hq.side] >> hex & 1 or bool(self.troops_in(hex, FOE[hq.side]))
 
-    def barriers(self, side: str) -> Barriers:
-        foes = self.troops(FOE[side])
+    def barriers(self, side: str, foes: HexSet | None = None) -> Barriers:
+        foes = self.troops(FOE[side]) if foes is None else foes
         zone = self.zone_around(side, foes) & ~self.troops(side)
         return Barriers(foes | self.off_limits[side], zone, False, True, self.ground.scale)
+
+    def barriers_if(self, side: str, elsewhere: Mapping[Counter, Place | None]) -> Barriers:
+        """As they would be with some enemy units in other places."""
+        foe = FOE[side]
+        hexes = filter(None, map(self.state.hex_of, elsewhere))
+        left = hex_set(hex for hex in hexes if all(it in elsewhere for it in self.troops_in(hex, foe)))
+        entered = hex_set(it for it in elsewhere.values() if isinstance(it, int))
+        return self.barriers(side, self.troops(foe) & ~left | entered)
 
     def starts(self, place: Place, barriers: Barriers, spent: int = 0) -> dict[Hex, int]:
         """Where a search from a hex or an invasion box begins."""

@@ -69,7 +69,10 @@ class Interventions(Step):
         self.is_in_turn = True
         """Whether the rolls are known to have been made in the order of the table."""
         if INTERVENE in self.state.phase.does and self.opening:
-            self.rolls = [power for power in NAMES if self.is_called_for(power) and self.needs(power) > 0]
+            self.rolls = [*filter(self._is_due, NAMES)]
+
+    def _is_due(self, power: str) -> bool:
+        return self.is_called_for(power) and self.needs(power) > 0
 
     def is_called_for(self, power: str) -> bool:
         war = self.war
@@ -93,12 +96,16 @@ class Interventions(Step):
         return 1 if power == ROC else (-un >= 15) + war.holds(SOVIETS)
 
     def moved(self, event: Move, counter: Counter, start: Place, end: Place) -> Reading:
-        unrolled = counter.id in self.rolls and end == IN_EFFECT
-        return [MissedAttempt(event=event, power=counter.id)] if unrolled else None
+        power = counter.id
+        if end != IN_EFFECT or power not in NAMES:
+            return None
+        if self.state.phase.id == "m1" and self._is_due(power):
+            return [Action(event=event, units=(counter,), activity=INTERVENE)]  # The tracker may be behind.
+        return [MissedAttempt(event=event, power=power)] if power in self.rolls else None
 
     def pressed(self, event: Roll | ValueChange | Declaration) -> Reading:
         if isinstance(event, Declaration):
-            return [self._appeal(event, event.choice)]
+            return () if self.is_repeated(event) else [self._appeal(event, event.choice)]
         if isinstance(event, ValueChange):
             side = INTERVENE in self.state.phase.does and self._unasked(event)
             return [self._appeal(event, side), *(self.tracks.pressed(event) or ())] if side else None

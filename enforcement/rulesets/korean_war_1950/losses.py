@@ -202,7 +202,7 @@ class Losses(Step):
         assert battle.rolled
         loser, cause = battle.loser, battle.rolled
         for unit in loser.units:
-            if "cadre" in unit.tags and self.is_gone(unit) and unit not in battle.mourned:
+            if "cadre" in unit.tags and self.is_gone(unit) and not self._is_mourned(unit, battle):
                 battle.mourned.add(unit)
                 battle.arrears[VP] += 1
                 self.tracks.enter(cause, VP, -1, f"the loss of {unit.name}", "VP", key=(battle, unit))
@@ -225,6 +225,10 @@ class Losses(Step):
             battle.force.onlookers = (
                 {} if is_exact and not (battle.doubt or battle.credit) else battle.onlookers
             )
+
+    def _is_mourned(self, cadre: Counter, battle: Battle) -> bool:
+        """A Cadre that lost two battles is lost only once."""
+        return any(cadre in it.mourned for it in (battle, *self.fought))
 
     def reopen(self, battle: Battle) -> None:
         """A re-roll or an event may save a Cadre that the first dice had doomed."""

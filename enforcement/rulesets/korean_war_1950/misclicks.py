@@ -10,10 +10,10 @@ from typing import TYPE_CHECKING
 
 from enforcement.events import Event, Move, StatusChange
 from enforcement.rules import Action, Procedure
-from enforcement.rulesets.korean_war_1950.activation import Activation, Activations, Rest
+from enforcement.rulesets.korean_war_1950.activation import CURABLE, Activation, Activations, Rest
 from enforcement.rulesets.korean_war_1950.cups import SUCCESSORS
 from enforcement.rulesets.korean_war_1950.ledger import MOST_LATE_EVENTS
-from enforcement.rulesets.korean_war_1950.reading import Reader
+from enforcement.rulesets.korean_war_1950.reading import Reader, is_hq
 
 if TYPE_CHECKING:
     from enforcement.referee import Referee
@@ -50,6 +50,8 @@ class Misclicks(Procedure):
                     return later
                 if later.on and later.status == SUCCESSORS.get(status):
                     break
+            elif click.on and status in CURABLE and later.on and is_hq(self.game.counters[later.unit]):
+                break  # That HQ may remove it.
         return None
 
     def read(self, event: StatusChange) -> list[Action] | None:

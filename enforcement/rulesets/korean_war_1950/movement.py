@@ -100,14 +100,12 @@ class Movement(Step):
         force, joining = activations.enlist(event, counter)
         last, trail = self.last_stop(counter, force, start), force.trails.get(counter, [])
         barriers = self.barriers(force)
+        breakthrough = force.breakthroughs.get(counter)
+        if breakthrough and (leaving := self._leaving(force, breakthrough[0])):
+            barriers = self.field.barriers_if(counter.side, dict.fromkeys(leaving))
         ahead = event.units[: event.units.index(counter.id)]
         if ahead and any(is_troops(self.game.counters[id]) for id in ahead):
             barriers = barriers._replace(zoc=barriers.zoc & ~(1 << end))
-        breakthrough = force.breakthroughs.get(counter)
-        if breakthrough and self.is_being_vacated(breakthrough[0], FOE[counter.side]):
-            foes = self.field.troops(FOE[counter.side]) & ~(1 << breakthrough[0])
-            zoc = barriers.zoc & self.field.zone_around(counter.side, foes)
-            barriers = barriers._replace(closed=barriers.closed & ~(1 << breakthrough[0]), zoc=zoc)
         stop, passed = self.reach(counter, force, last, end, barriers, breakthrough)
         march = March(
             event=event,
@@ -138,11 +136,22 @@ class Movement(Step):
 
     def is_being_vacated(self, hex: Hex, side: str) -> bool:
         """Whether the drags that take a side's losers out of a hex are just about to follow."""
-        if not (losers := self.field.troops_in(hex, side)):
-            return False
+        losers = self.field.troops_in(hex, side)
+        return bool(losers) and self._dragged_next(losers) == losers
+
+    def _leaving(self, force: Force, hex: Hex) -> list[Counter]:
+        """The losers of the battle for a hex whose own drags have yet to follow an advance."""
+        foe = FOE[force.side]
+        losers = self.field.troops_in(hex, foe) + [it for it in force.beaten if self.state.hex_of(it)]
+        return self._dragged_next([it for it in losers if it.side == foe])
+
+    def _dragged_next(self, units: list[Counter]) -> list[Counter]:
+        """Those that are dragged before the next roll or declaration."""
+        if not units:
+            return []
         results = takewhile(lambda it: not isinstance(it, (Roll, Declaration)), self.referee.rest_of_phase())
         dragged = {id for event in results if isinstance(event, Move) for id in event.units}
-        return all(loser.id in dragged for loser in losers)
+        return [unit for unit in units if unit.id in dragged]
 
     def reach(
         self,

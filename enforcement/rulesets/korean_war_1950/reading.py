@@ -63,6 +63,13 @@ class Part(Procedure):
         """Something from the toolbar."""
         return None
 
+    def is_repeated(self, event: Declaration) -> bool:
+        """Whether the very next event says the same, as after a double click."""
+        again = self.referee.following()
+        if type(again) is not Declaration or again.units != event.units:
+            return False
+        return (again.command, again.choice) == (event.command, event.choice)
+
 
 class Reader(Procedure):
     reads = (Move, StatusChange, StepChange, Declaration, Roll, ValueChange)

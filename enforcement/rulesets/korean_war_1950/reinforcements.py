@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from enforcement.events import Move
+from enforcement.events import Move, StatusChange
 from enforcement.rules import Action, Fault, Rules
 from enforcement.rulesets.korean_war_1950.charts import figure
 from enforcement.rulesets.korean_war_1950.field import INVASION_BOXES, Field, Shift, Step
@@ -64,6 +64,8 @@ class Reinforcements(Step):
         if isinstance(origin, int) or origin in (*INVASION_BOXES, TASK_FORCES) or self.state.is_grave(end):
             return None
         again, side = counter in self.came_from, counter.side
+        if again and isinstance(start, int) and isinstance(end, int) and self._is_made_spent(counter):
+            return None  # It is a strategic move, with the tracker behind.
         is_intervening = origin in INTERVENTIONS and self.state.phase.id == "m2"
         return [
             Arrival(
@@ -75,6 +77,17 @@ class Reinforcements(Step):
                 again=again,
             )
         ]
+
+    def _is_made_spent(self, unit: Counter) -> bool:
+        """Just before this drag, or just after."""
+        click = self.referee.following()
+        if isinstance(click, StatusChange) and (click.unit, click.status, click.on) == (
+            unit.id,
+            "spent",
+            True,
+        ):
+            return True
+        return "spent" in self.state.statuses[unit] and (unit, "spent") in self.ledger.early
 
     def apply(self, action: Arrival) -> None:
         unit, origin = action.units[0], action.places[0]

@@ -27,6 +27,7 @@ if TYPE_CHECKING:
 
 LONGEST_RETREAT = 3
 MISREAD = "the players took the wrong side for the winner of a battle"
+CORRECTED = "the drag may only correct its retreat"
 
 SHOCKS = {2: "disrupted", 3: "routed"}
 
@@ -77,6 +78,7 @@ class Retreats(Aftermath):
     def __init__(self, referee: Referee) -> None:
         super().__init__(referee)
         self.shocks: dict[Counter, Due] = {}
+        self.snafus: dict[Counter, Due] = {}
 
     def distance(self, start: Hex, end: Hex, closed: HexSet) -> tuple[int | None, HexSet]:
         """In hexes, with those nearer than the end."""
@@ -149,8 +151,10 @@ class Retreats(Aftermath):
         hexes, passed, through_zone = None, 0, False
         if isinstance(start, int):
             apart = self.game.grid.distance
+            if self.field.troops_in(end, battle.winner.side):
+                barriers = barriers._replace(closed=barriers.closed | 1 << end)
             if before and is_settled and apart(end, battle.hex) <= apart(start, battle.hex):
-                doubt = doubt or "the drag may only correct its retreat"
+                doubt = doubt or CORRECTED
             hexes, passed = self.distance(start, end, barriers.closed | barriers.zoc)
             shortest, anywhere = (
                 self.distance(start, end, barriers.closed) if may_bug_out(counter) else (hexes, 0)
@@ -194,13 +198,12 @@ class Retreats(Aftermath):
         return why and why * (unit in battle.attack.leads or self._is_no_move(event, unit, start, end))
 
     def barriers(self, battle: Battle, side: str) -> Barriers:
-        """An attacker that has advanced ahead of the retreat still counts as standing where it fought."""
-        field, barriers = self.field, self.field.barriers(side)
-        if side != battle.defence.side or not field.troops_in(battle.hex, battle.attack.side):
-            return barriers
-        origin = 1 << battle.origin if isinstance(battle.origin, int) else 0
-        sources = field.troops(battle.attack.side) & ~(1 << battle.hex) | origin
-        return barriers._replace(zoc=field.zone_around(side, sources) & ~field.troops(side))
+        """Attackers that have advanced ahead of the retreat still count as standing where they fought."""
+        if side != battle.defence.side:
+            return self.field.barriers(side)
+        places, starts = self.state.places, battle.starts
+        gone = (it for it in battle.attack.units if it in starts and places.get(it) != starts[it])
+        return self.field.barriers_if(side, {it: starts[it] for it in gone if self.state.hex_of(it)})
 
     def _misread(self, battle: Battle, event: Move, unit: Counter, start: Place, end: Place) -> Reading:
         """A winning unit that falls back or is eliminated while the loser has given up nothing."""
@@ -259,6 +262,9 @@ class Retreats(Aftermath):
         if action.doubt or action.fouled:
             for status in SHOCKS.values():
                 ledger.allow(action, Change(unit, status, True))
+        if action.doubt == CORRECTED and before in SHOCKS:
+            ledger.question(self.shocks[unit], CORRECTED)
+            ledger.question(self.snafus[unit], CORRECTED)
         if hexes in SHOCKS:
             if before == 2:
                 ledger.cancel(self.shocks[unit])
@@ -267,7 +273,7 @@ class Retreats(Aftermath):
             self.shocks[unit] = ledger.require(action, SHOCK, why, Change(unit, SHOCKS[hexes], True))
             self.field.maybe_routed.add(unit)
             if before < 2:
-                self.referee[Cups].owe_snafu(
+                self.snafus[unit] = self.referee[Cups].owe_snafu(
                     action, "a retreat of two hexes or more brings a SNAFU", required=is_first_shock
                 )
             for kind in "artillery", "tanks":

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from itertools import islice, takewhile
+
 from enforcement.events import Declaration, PhaseChange, StatusChange
 from enforcement.mechanics.sequence import Sequence
 from enforcement.rules import Action
@@ -11,16 +13,24 @@ from enforcement.rulesets.korean_war_1950.reading import is_troops
 
 class Tracker(Sequence):
     def chance_for(self, action: Action) -> int | None:
-        """Play may have run on through minor phases, but not past an Activation Phase."""
+        """Play may have run on through minor phases, and past an Activation Phase that is clicked through."""
         moments = self.game.moments
         if action.doubt:
             return None
         for at in range(self.state.moment + 1, len(moments)):
             if self.allows(action.side, action.activity, at):
                 return at if self._has_reached(at) else None
-            if ACTIVATE in moments[at].phase.does:
+            if ACTIVATE in moments[at].phase.does and not self._is_clicked_through(at):
                 break
         return None
+
+    def _is_clicked_through(self, moment: int) -> bool:
+        """Whether the next run of clicks goes past a phase, with no battle before them."""
+        rest = [*self.referee.rest_of_phase()]
+        later = islice(self.referee.upcoming(), len(rest), None)
+        run = [*takewhile(lambda it: isinstance(it, PhaseChange), later)]
+        is_past = any(isinstance(it, PhaseChange) and it.moment > moment for it in run[-1:])
+        return is_past and not any(isinstance(it, Declaration) and it.command == "attack" for it in rest)
 
     def _has_reached(self, moment: int) -> bool:
         """Whether the coming events bear out that play is in a later phase."""

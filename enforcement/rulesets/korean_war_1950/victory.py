@@ -7,8 +7,9 @@ from typing import TYPE_CHECKING
 from enforcement.events import Move
 from enforcement.mechanics.victory import Victory
 from enforcement.rules import Action, Rules
+from enforcement.rulesets.korean_war_1950.combat import Combat
 from enforcement.rulesets.korean_war_1950.field import Step
-from enforcement.rulesets.korean_war_1950.reading import COMMUNIST, FOE, UN, Reading
+from enforcement.rulesets.korean_war_1950.reading import COMMUNIST, FOE, UN, Reader, Reading
 from enforcement.rulesets.korean_war_1950.tracks import VP
 from enforcement.wording import side_name
 from gamecore.model import Counter, Place
@@ -36,21 +37,33 @@ class Objectives(Step):
     handles = frozenset({"objective"})
     watches = (Posting, Lifting)
 
-    def begin_phase(self) -> None:
+    def __init__(self, referee: Referee) -> None:
+        super().__init__(referee)
         self.used: set[str] = set()
         """The sides that have drawn or removed one."""
         self.new: set[Counter] = set()
+
+    def begin_phase(self) -> None:
+        """The check may be finished after Next phase."""
+        if not self.state.phase.optional:
+            self.used, self.new = set(), set()
 
     def moved(self, event: Move, counter: Counter, start: Place, end: Place) -> Reading:
         side, units, is_draw = counter.side, (counter,), start in self.ledger.cups
         if end in self.ledger.cups and isinstance(start, int):
             side = FOE[side] if self.field.troops_in(start, FOE[side]) else side
             return [Lifting(event=event, units=units, places=(start,), side=side, activity=USE)]
-        if (is_draw and self.state.phase.id in ("r1", "r2")) or counter in self.new:
+        if (is_draw and self._is_check_due()) or counter in self.new:
             return [
                 Posting(event=event, units=units, places=(end,), side=side, activity=USE, is_draw=is_draw)
             ]
         return None
+
+    def _is_check_due(self) -> bool:
+        """Whether a draw is meant for the victory check, wherever the tracker is, and for no random event."""
+        reader, battle = self.referee[Reader], self.referee[Combat].battle
+        is_fighting = battle and self.state.hex_of(battle.chit)
+        return self.state.phase.id in ("r1", "r2") or not (is_fighting or reader.lapse or reader.arrears)
 
     def apply(self, action: Posting | Lifting) -> None:
         chit = action.units[0]

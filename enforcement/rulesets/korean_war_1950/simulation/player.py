@@ -54,11 +54,12 @@ class KoreanWarPlayer(General):
         table, fleet = self.table, self.game.counters["fleet"]
         if ACTIVATE not in self.state.phase.does:
             return
+        is_followed = not (self.referee[Reader].doubt or self.referee[Reader].lapse)
         if table.wants("sequence.phase") and self.state.phase.side == COMMUNIST:
             self.plant(Move((fleet.id,), WEST if self.state.places[fleet] == EAST else EAST, actor=UN))
-        elif table.wants("tracks.level") and not self.referee[Reader].doubt:
+        elif table.wants("tracks.level") and is_followed:
             self.plant(ValueChange("un-infrastructure", self.tracks.bounds("un-infrastructure")[1] + 1))
-        elif table.wants("markers.cause") and not self.referee[Reader].doubt:
+        elif table.wants("markers.cause") and is_followed:
             for unit in self.shuffled(filter(is_troops, self.state.units(UN)))[:1]:
                 if not self.state.statuses[unit] & {"great-leader", "poor-leader"}:
                     self.plant(StatusChange(unit.id, "great-leader", True))
