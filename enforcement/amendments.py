@@ -143,8 +143,8 @@ class Log:
         reach = REACH if finding.verdict == "illegal" else SOON if finding.rule == FORGOTTEN_CLICK else 0
         click = self.clicks[following - 1] if following else -REACH
         if at - click < reach and not self._would_split_a_battle(click, at):
-            for last in (*_unbroken(finding, later)[-1:], finding):
-                yield from self._delays(following - 1, self._index(last), finding.rule == WRONG_PHASE)
+            for end in (*_unbroken(finding, later)[-1:], finding):
+                yield from self._delays(following - 1, self._index(end), finding.rule == WRONG_PHASE)
         following -= isinstance(self.events[at], PhaseChange)  # The click that ends the finding's phase.
         if following < len(self.clicks) and finding.verdict == "illegal":
             if at < self.clicks[following] and (_runs_on(finding, later) or finding.rule == WRONG_PHASE):
