@@ -52,6 +52,10 @@ class Landings(Part):
                 self.state.lift(unit)
                 self.sailed.add(unit)
 
+    def begin_phase(self) -> None:
+        self._put_out: set[Counter] = set()
+        """Those that a drag alone has taken to sea."""
+
     def read(self, event: StatusChange) -> Sequence[Action] | None:
         unit = self.game.counters[event.unit]
         hex = self.state.hex_of(unit)
@@ -81,7 +85,12 @@ class Landings(Part):
             self.landed[unit] = self.state.turn - 1
         if isinstance(action, Landing):
             self._land(unit)
+        elif isinstance(action, Unmarch) and unit in self._put_out:
+            self.sailed.discard(unit)
+            self._land(unit)
         elif isinstance(action, Embarkation) or (isinstance(action, March) and by_sea(action)):
+            if isinstance(action, March) and unit not in self.state.lifted:
+                self._put_out.add(unit)
             self.state.lift(unit)
             self.landed.pop(unit, None)
             march = action if isinstance(action, March) else self.referee[Movement].marches.get(unit)
