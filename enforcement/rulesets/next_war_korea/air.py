@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 from enforcement.events import Declaration, Move, Roll
 from enforcement.rules import Action, Fault, Procedure, Rules
 from enforcement.rulesets.next_war_korea.arrivals import Arrival, Arrivals
+from enforcement.rulesets.next_war_korea.repeats import is_overruled
 from enforcement.rulesets.next_war_korea.terms import (
     HOLDING_BOXES,
     IN_SHORE,
@@ -67,6 +68,8 @@ class AirWar(Procedure):
         if isinstance(event, Declaration):
             if not (kind := {"mission": event.choice, "weasel": "weasel"}.get(event.command)):
                 return None
+            if is_overruled(self.referee, event):
+                return ()
             units = tuple([counters[id] for id in event.units])
             return [Mission(event=event, units=units, side=units[0].side, kind=kind)]
         if self._flying.isdisjoint(event.units):

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from enforcement.events import Event, Move
@@ -11,8 +12,9 @@ from enforcement.mechanics.dice import SurplusRoll
 from enforcement.rules import Fault, Rules
 from enforcement.rulesets.next_war_korea.odds import Columns
 from enforcement.rulesets.next_war_korea.results import OUTPOST, SERIES, SeriesResults
-from enforcement.rulesets.next_war_korea.terms import SEA_BOXES, is_armored
+from enforcement.rulesets.next_war_korea.terms import ELITE, SEA_BOXES, is_armored
 from enforcement.rulesets.next_war_korea.theatre import Theatre, within
+from enforcement.rulesets.next_war_korea.turns import Turns
 from enforcement.wording import names
 from gamecore.model import Counter
 
@@ -43,10 +45,36 @@ class Battles(Combat):
         if unit in battle.attackers and self._is_dragged_on_to_advance(battle, unit):
             return False
         if unit in battle.defenders:
-            lenient, open_ended = self.referee[SeriesResults].excuses.get(battle, (list, ""))
-            if open_ended or any(it.result.defender_retreats for it in (*battle.readings, *lenient())):
+            lenient, open_ended = self.referee[SeriesResults].excuses.get(
+                battle.action.event.step, (list, "")
+            )
+            if open_ended or any(it.result.defender_retreats for it in battle.readings):
+                return False
+            if self._may_react_next(battle, unit) and self._is_better_held(battle, event):
+                return True
+            if any(it.result.defender_retreats for it in lenient()):
                 return False
         return super()._is_march(event, unit)
+
+    def _may_react_next(self, battle: Battle, unit: Counter) -> bool:
+        """Whether the attacks are over, and the next click would let a defender move."""
+        turns, moment = self.referee[Turns], self.state.moment + 1
+        if not turns.allows(unit.side, "move", moment) or battle.closed:
+            return False
+        if turns.phase_at(moment).id == "elite-reaction" and self.referee[Theatre].efficiency(unit) < ELITE:
+            return False
+        return all(it.side == unit.side for it in self._attack_later())
+
+    def _is_better_held(self, battle: Battle, event: Move) -> bool:
+        """Whether a battle is in order as it stands, and would not be if the coming drags were retreats."""
+        ends = dict(battle.ends)
+        for later in (event, *self.referee.rest_of_phase()):
+            fleeing = [it for it in self.referee.units_in(later) if it in battle.defenders]
+            if fleeing and self.state.is_loss(later):
+                return False
+            if isinstance(later, Move) and later.to:
+                ends = dict.fromkeys(fleeing, later.to) | ends
+        return self._fits(battle) and not self._fits(replace(battle, ends=ends))
 
     def _is_dragged_on_to_advance(self, battle: Battle, unit: Counter) -> bool:
         onward = self.referee.following()
@@ -65,13 +93,14 @@ class Battles(Combat):
 
     def apply(self, action: Declaring | Attack | Unclear | SurplusRoll | Toll) -> None:
         super().apply(action)
-        if isinstance(action, Attack) and (battle := self.battles[-1]).readings:
+        if isinstance(action, Attack) and self.battles[-1].readings:
             units, why = (*action.units, *action.opponents), ""
             if self.referee[Theatre].advanced:
                 why = "HQs and artillery change an advanced battle in ways that are not checked"
             elif any("unsupplied" in self.state.statuses[unit] for unit in units):
                 why = "the effect of supply is in the series rules"
-            self.referee[SeriesResults].excuses[battle] = self.referee[Columns].lenient_readings(action), why
+            lenient = self.referee[Columns].lenient_readings(action)
+            self.referee[SeriesResults].excuses[action.event.step] = lenient, why
 
 
 @rules.add("combat.mountain", on=Attack, sections="Series-Terrain", rests_on=("charts", "map"))

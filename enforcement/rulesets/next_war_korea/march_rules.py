@@ -8,7 +8,7 @@ from enforcement.mechanics.movement import March
 from enforcement.mechanics.movement_rules import route_if
 from enforcement.rules import Rules
 from enforcement.rulesets.next_war_korea.movement import Marches
-from enforcement.rulesets.next_war_korea.terms import ALLIED
+from enforcement.rulesets.next_war_korea.terms import ALLIED, ELITE
 from enforcement.rulesets.next_war_korea.theatre import Theatre
 from gamecore.amounts import shown
 
@@ -16,7 +16,6 @@ if TYPE_CHECKING:
     from enforcement.referee import Referee
 
 HOVERCRAFT_BRIGADES = 2
-ELITE = 6
 
 rules = Rules()
 

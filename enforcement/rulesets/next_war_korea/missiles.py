@@ -9,8 +9,10 @@ from typing import TYPE_CHECKING, NamedTuple
 from enforcement.events import Declaration
 from enforcement.rules import Action, Fault, Procedure, Rules
 from enforcement.rulesets.next_war_korea.politics import Politics
+from enforcement.rulesets.next_war_korea.repeats import is_overruled
 from enforcement.rulesets.next_war_korea.terms import FULL_INTERVENTION, NON_ALLIED, accrued, row
 from enforcement.rulesets.next_war_korea.theatre import Theatre, within
+from enforcement.rulesets.next_war_korea.turns import BEHIND, Turns
 from gamecore.model import Counter
 
 if TYPE_CHECKING:
@@ -26,6 +28,8 @@ class Launch(Action):
     nation: str
     """Whose points it uses; SCUDS for a SCUD."""
     at_japan: bool
+    overruled: bool
+    """It was cancelled or declared again, so it uses nothing up."""
 
 
 class Shot(NamedTuple):
@@ -48,9 +52,15 @@ class Missiles(Procedure):
     def read(self, event: Declaration) -> Sequence[Action] | None:
         def launch(nation: str, *units: Counter) -> Launch:
             side = units[0].side if units else NON_ALLIED
-            at_japan = event.choice == "japan"
+            overruled = is_overruled(self.referee, event)
             return Launch(
-                event=event, units=units, side=side, activity="strike", nation=nation, at_japan=at_japan
+                event=event,
+                units=units,
+                side=side,
+                activity="" if overruled else "strike",
+                nation=nation,
+                at_japan=event.choice == "japan",
+                overruled=overruled,
             )
 
         if event.command == "cruise":
@@ -59,10 +69,12 @@ class Missiles(Procedure):
         return [launch(nation)] if nation else None
 
     def apply(self, action: Launch) -> None:
-        if not action.fouled:
+        if action.fouled:
+            return
+        self.referee[Politics].japan_struck |= action.at_japan and action.side == NON_ALLIED
+        if not action.overruled:
             self.shots.append(Shot(self.state.turn, self.state.moment, action.nation, action.units))
             self.fired[action.nation] += 1
-            self.referee[Politics].japan_struck |= action.at_japan and action.side == NON_ALLIED
 
     def stock(self, nation: str) -> int:
         """All the points that a nation has had by now."""
@@ -85,10 +97,10 @@ class Missiles(Procedure):
 
 
 @rules.add("missile.launcher", on=Launch, sections="13.1")
-def has_a_launcher(referee: Referee, launch: Launch) -> str | None:
+def has_a_launcher(referee: Referee, launch: Launch) -> str | Fault | None:
     """A warship or China fires a cruise missile once a strike phase, and a bomber or US AMPH once a turn."""
     state, unit = referee.state, next(iter(launch.units), None)
-    if launch.nation == SCUDS and not unit:
+    if launch.overruled or (launch.nation == SCUDS and not unit):
         return None
     if launch.nation not in ("us", "prc", "ru"):
         return "its nation has no cruise missiles"
@@ -96,9 +108,13 @@ def has_a_launcher(referee: Referee, launch: Launch) -> str | None:
         it for it in referee[Missiles].shots if it.launchers == launch.units and it.nation == launch.nation
     ]
     if not unit or "warship" in unit.words:
-        return (
-            "it has already fired in this phase" if any(it.moment == state.moment for it in earlier) else None
+        message, fired = (
+            "it has already fired in this phase",
+            sum(it.moment == state.moment for it in earlier),
         )
+        if fired == 1 and referee[Turns].skips_another(launch.side, "strike"):
+            return Fault(f"{message}; but {BEHIND}", "unverifiable")
+        return message if fired else None
     afloat = (
         unit.faction == "us" and "amph" in unit.words and within(~state.ground.land, state.places.get(unit))
     )
@@ -110,6 +126,8 @@ def has_a_launcher(referee: Referee, launch: Launch) -> str | None:
 @rules.add("missile.points", on=Launch, sections="13.1 13.2 13.2.1 13.3.1 13.3.2")
 def has_a_missile(referee: Referee, launch: Launch) -> Fault | None:
     """Each missile uses one of its nation's points, and at most 10 SCUDs are fired before play."""
+    if launch.overruled:
+        return None
     missiles, theatre = referee[Missiles], referee[Theatre]
     fired, scud = missiles.fired[launch.nation], launch.nation == SCUDS
     if scud and theatre.before_play() and fired >= PRE_GAME_SCUDS:

@@ -25,6 +25,7 @@ from enforcement.rulesets.next_war_korea.terms import ALLIED, ENEMY, NON_ALLIED,
 from enforcement.rulesets.next_war_korea.theatre import Theatre, within
 from enforcement.rulesets.next_war_korea.transport import Transports
 from enforcement.rulesets.next_war_korea.tunnels import Tunnels
+from enforcement.rulesets.next_war_korea.turns import BEHIND, Turns
 from gamecore.amounts import Number
 from gamecore.hexgrid import Hex, HexSet, hex_set, members
 from gamecore.model import Counter, Place
@@ -244,6 +245,8 @@ class Marches(Movement):
         if within(self.state.enemies(march.side), end):
             onward = any(isinstance(it, Move) and unit.id in it.units for it in self.referee.rest_of_phase())
             return infiltration if onward and "light" in unit.words else ""
+        if march.resumed and self._may_be_another_move(march):
+            return BEHIND
         if self._hurdles(march) or (
             "light" in unit.words and route_if(self.referee, march, ignoring=["zoc"])
         ):
@@ -252,6 +255,11 @@ class Marches(Movement):
             return "an HQ on its way may have bridged the river"
         mode = self.referee[Transports].plausible(unit, march.legs[-1].start, end) if march.legs else ""
         return mode and f"it may have gone by {mode} transport, which was not declared"
+
+    def _may_be_another_move(self, march: March) -> bool:
+        if not self.referee[Turns].skips_another(march.side, "move"):
+            return False
+        return self.route(march.unit, march.legs[-1:], march.paces, march.supplied) is not None
 
     def _is_bridged(self, march: March) -> bool:
         pace, grid = march.paces[0], self.game.grid

@@ -70,6 +70,10 @@ class Readiness(Procedure):
     def is_ready(self, unit: Counter) -> bool:
         return not self.state.statuses[unit] & {"flown", "aborted"}
 
+    def just_marked(self) -> list[Counter]:
+        """The aircraft that were marked Flown in this phase."""
+        return [unit for unit, moment in self._marked.items() if moment == self.state.moment]
+
     def has_stood_down(self, unit: Counter) -> bool:
         """Whether it still bears a Flown mark from an earlier phase of this turn."""
         state = self.state

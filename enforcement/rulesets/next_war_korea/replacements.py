@@ -40,7 +40,7 @@ class Replacement(Action):
 
 
 class Refund(Action):
-    """A replacement of this phase is undone."""
+    """A replacement of this turn's end is undone."""
 
 
 class Replacements(Procedure):
@@ -54,9 +54,12 @@ class Replacements(Procedure):
         self._reserves = [
             it for it in self.game.counters.values() if it.faction == "rok" and "reserve" in it.words
         ]
+        self._given: dict[Counter, Replacement] = {}
 
     def begin_phase(self) -> None:
-        self._given: dict[Counter, Replacement] = {}
+        """A click may come between rebuilding a unit and turning it to its proper face."""
+        if self.state.phase.id not in PHASES:
+            self._given = {}
 
     def read(self, event: Move | StepChange) -> Sequence[Action] | None:
         state, phase = self.state, self.state.phase.id

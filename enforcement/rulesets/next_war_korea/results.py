@@ -40,15 +40,15 @@ class SeriesResults(Results):
     def __init__(self, referee: Referee) -> None:
         super().__init__(referee)
         self.theatre = referee[Theatre]
-        self.excuses: dict[Battle, tuple[Callable[[], list[Reading]], str]] = {}
-        """Each battle's lenient readings, and any reason why not even those need hold."""
+        self.excuses: dict[int, tuple[Callable[[], list[Reading]], str]] = {}
+        """By the step of a battle's roll, its lenient readings and any reason why not even those hold."""
         self._ways: dict[tuple[Battle, int], set[Hex]] = {}
 
     def problems(self, battle: Battle) -> tuple[Reading, list[Problem]]:
         reading, problems = self._best(battle, battle.readings)
         if not _weight(problems)[0]:
             return reading, problems
-        lenient, why = self.excuses.get(battle, (list, ""))
+        lenient, why = self.excuses.get(battle.action.event.step, (list, ""))
         if not why and (others := lenient()) and not _weight(self._best(battle, others)[1])[0]:
             why = "support that was not declared, or a reading of the series rules, would explain it"
         return reading, [_excused(it, why) if why and it.part != OUTPOST else it for it in problems]

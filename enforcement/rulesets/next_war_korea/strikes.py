@@ -23,6 +23,7 @@ from enforcement.rulesets.next_war_korea.installations import (
 )
 from enforcement.rulesets.next_war_korea.missiles import SCUDS, Launch
 from enforcement.rulesets.next_war_korea.politics import Politics
+from enforcement.rulesets.next_war_korea.readiness import Readiness
 from enforcement.rulesets.next_war_korea.strike_tables import (
     ANY_WEAPON,
     BEST_GROUND_FIRE,
@@ -94,6 +95,7 @@ class Strikes(Procedure):
         self._aim: Site | None = None
         self._before: dict[Site, int] = {}
         self._weapons: dict[str, list[Weapon]] = defaultdict(list)
+        self._sent: set[Counter] = set()
         self._markings: dict[tuple[Counter, int], Marking] = {}
         self._strays: set[Site | None] = set()
         """Where rolls were counted that had no aim of their own; None for nowhere."""
@@ -140,8 +142,10 @@ class Strikes(Procedure):
         elif isinstance(action, Marking):
             self._note(action)
         elif isinstance(action, Launch):
+            self._sent.update(action.units)
             self._weapons[action.side].append(MISSILES[action.nation != SCUDS])
         elif isinstance(action, Mission):
+            self._sent.update(action.units)
             if action.kind == "strike":
                 self._weapons[action.side] += map(self._weapon, action.units)
         elif isinstance(action.event, Roll):
@@ -217,6 +221,12 @@ class Strikes(Procedure):
         spare = rolls < len(declared) or any(it not in MISSILES for it in declared)
         return [*declared, BEST_GROUND_FIRE] if spare and isinstance(site, int) else declared or ANY_WEAPON
 
+    def undeclared(self, site: Site) -> list[Weapon]:
+        """The enemy's strike aircraft that were marked Flown in this phase, and given no mission."""
+        side = ENEMY[self.installations.country(site)]
+        flown = (it for it in self.referee[Readiness].just_marked() if it not in self._sent)
+        return [self._weapon(it) for it in flown if it.side == side and rating(it, "strike")]
+
 
 @rules.add("strike.japan", on=Damage, sections="13.3.1")
 def leaves_japan_unmarked(referee: Referee, damage: Damage) -> Fault | None:
@@ -251,6 +261,8 @@ def fits_the_rolls(referee: Referee, damage: Damage) -> Fault | None:
         doubt = "it was targeted and no marker shows it"
     elif damage.level <= strikes.ceiling(site, weapons, BEST_TARGETING, UNSEEN_MODIFIER):
         doubt = UNSEEN
+    elif damage.level <= strikes.ceiling(site, [*weapons, *strikes.undeclared(site)], targeting):
+        doubt = "an aircraft that was marked Flown took part with no mission"
     else:
         return Fault(message, sections=cited)
     return Fault(f"{message}, unless {doubt}", "unverifiable", cited)

@@ -11,6 +11,7 @@ from enforcement.mechanics.battle import Attack, Unclear
 from enforcement.mechanics.combat import Combat
 from enforcement.rules import Action, Fault, Procedure, Rules
 from enforcement.rulesets.next_war_korea.politics import NATIONS, Politics
+from enforcement.rulesets.next_war_korea.repeats import is_overruled
 from enforcement.rulesets.next_war_korea.terms import ALLIED, ENEMY, SEA_BOXES, row, text
 from enforcement.rulesets.next_war_korea.theatre import Theatre
 from enforcement.wording import names
@@ -73,12 +74,12 @@ class Supports(Procedure):
             return [SniperMark(event=event, units=(unit,), side=unit.side, on=event.on)]
         if isinstance(event, ValueChange):
             return [Tallying(event=event)] if event.name == "support" else None
-        units = map(self.game.counters.__getitem__, event.units)
+        if event.command not in ("support", "detect"):
+            return None
+        units = map(self.game.counters.__getitem__, () if is_overruled(self.referee, event) else event.units)
         if event.command == "support":
             return [Supporting(event=event, units=(unit,), side=unit.side) for unit in units]
-        if event.command == "detect":
-            return [Detection(event=event, units=(unit,), side=ENEMY[unit.side]) for unit in units]
-        return None
+        return [Detection(event=event, units=(unit,), side=ENEMY[unit.side]) for unit in units]
 
     def apply(self, action: Action) -> None:
         if isinstance(action, Tallying):

@@ -13,6 +13,8 @@ SEA_BOXES = (*AT_SEA, *IN_SHORE)
 LAND_BOXES = ("japan", "busan", "hamhung")
 HOLDING_BOXES = ("dprk-holding", "rok-holding")
 FULL_INTERVENTION = 4
+ELITE = 6
+"""The efficiency that elite reaction needs."""
 SERIES_DICE = ("general", "strike", "raid")
 NONE = "-"
 UNSEEN_MODIFIER = 2

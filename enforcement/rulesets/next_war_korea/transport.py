@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Container, Iterable, Sequence
 from typing import TYPE_CHECKING, ClassVar
 
 from enforcement.events import Declaration, Move
+from enforcement.mechanics.combat import Declaring
 from enforcement.mechanics.control import Control
+from enforcement.mechanics.movement import March, Movement
 from enforcement.rules import Action, Fault, Procedure, Rules
 from enforcement.rulesets.next_war_korea.politics import Politics
 from enforcement.rulesets.next_war_korea.terms import (
@@ -52,16 +54,19 @@ class Transport(Action):
 
 class Transports(Procedure):
     reads = (Declaration, Move)
-    watches = (Boarding, Transport)
+    watches = (Boarding, Declaring, Transport)
 
     def __init__(self, referee: Referee) -> None:
         super().__init__(referee)
         self.theatre = referee[Theatre]
         self.drops: list[tuple[int, Counter]] = []
         """With their turns."""
+        self.boarding: dict[Counter, str] = {}
 
     def begin_phase(self) -> None:
-        self.boarding: dict[Counter, str] = {}
+        """With the click forgotten, it is the drag after the declaration that shows the new phase."""
+        if not isinstance(self.referee.event, Move):
+            self.boarding = {}
         self.carried: list[Transport] = []
 
     def read(self, event: Declaration | Move) -> Sequence[Action] | None:
@@ -101,8 +106,9 @@ class Transports(Procedure):
             it.side == side and self.state.places.get(it) == place for it in self.theatre.of_type["ship"]
         )
 
-    def apply(self, action: Boarding | Transport) -> None:
+    def apply(self, action: Boarding | Declaring | Transport) -> None:
         if isinstance(event := action.event, Declaration):
+            # Any other declaration, such as Cancel, has no choice and so clears the means.
             self.boarding.update((self.game.counters[id], event.choice) for id in event.units)
         elif isinstance(action, Transport):
             self.boarding.pop(action.unit, None)
@@ -126,6 +132,19 @@ class Transports(Procedure):
     def turned_back(self) -> set[Counter]:
         """The units carried in this phase that are again where they set out."""
         return {it.unit for it in self.carried if self.state.places.get(it.unit) == it.places[0]}
+
+    def could_have_marched(self, transport: Transport) -> bool:
+        """The means is given to a whole stack as easily as to one unit, and the rest may then go on foot."""
+        event, unit, (start, end) = transport.event, transport.unit, transport.places
+        if not isinstance(event, Move) or unit.kind != "unit":
+            return False
+        march = self.referee[Movement].march(event, unit, start, end)
+        return isinstance(march, March) and not self.referee.objections_to([march])
+
+    def marchers(self, transport: Transport) -> set[Counter]:
+        """Of this unit and those that went the same way in this phase, any that needed no lift."""
+        same = (it for it in (*self.carried, transport) if it.mode == transport.mode)
+        return {it.unit for it in same if self.could_have_marched(it)}
 
     def capacity(self, unit: Counter, mode: str) -> int:
         """Stacking points a phase."""
@@ -193,6 +212,11 @@ class Transports(Procedure):
         return next((mode for mode in open_modes if mode != "air" or light_enough), "")
 
 
+def _unless_marched(fault: Fault) -> Fault:
+    message = f"{fault.message}, unless the means was picked by mistake for a move on the ground"
+    return fault._replace(message=message, verdict="unverifiable")
+
+
 @rules.add("transport.box", on=Transport, sections="5.6.1 5.6.3 15.9")
 def enters_its_own_box(referee: Referee, transport: Transport) -> str | None:
     """Only the Allies enter Busan and Japan, and only their enemies Hamhung."""
@@ -211,7 +235,8 @@ def suits_the_unit(referee: Referee, transport: Transport) -> Fault | None:
         return Fault("an outpost stays where it was placed", sections=("2.2.1",))
     if transport.mode in ("air", "sea") and within(referee.state.enemies(transport.side), end):
         return Fault("the hex holds an enemy unit", rests_on=("transport",))
-    return referee[Transports].obstacle(transport.unit, transport.mode, start, end)
+    fault = referee[Transports].obstacle(transport.unit, transport.mode, start, end)
+    return _unless_marched(fault) if fault and referee[Transports].could_have_marched(transport) else fault
 
 
 @rules.add("transport.limit", on=Transport, sections="5.2 5.4 5.5 3.8.1 3.8.2 7.1.6", rests_on=("counters",))
@@ -232,21 +257,31 @@ def fits_the_lift(referee: Referee, transport: Transport) -> Fault | None:
     if load - sum(loads[it] for it in transports.turned_back() & loads.keys() - {unit}) <= limit:
         return Fault(f"{message}, unless a move that came back was called off", "unverifiable", (section,))
     delivered = ("packets",) * (unit.side == ALLIED and mode != "air")
-    return Fault(message, sections=(section,), rests_on=("transport",) * (mode == "airmobile") + delivered)
+    fault = Fault(message, sections=(section,), rests_on=("transport",) * (mode == "airmobile") + delivered)
+    marched = sum(loads[it] for it in transports.marchers(transport) & loads.keys())
+    return _unless_marched(fault) if load - marched <= limit else fault
 
 
 @rules.add("transport.paradrop", on=Transport, sections="5.3 3.8.3")
 def drops_no_more(referee: Referee, transport: Transport) -> Fault | None:
     """A phase's drops are 1 DPRK point or 3 foreign units; with a motorized one, 2 regiments a turn."""
-    transports, unit = referee[Transports], transport.unit
-    if transport.mode != "paradrop" or unit.side == ALLIED:
+    if transport.mode != "paradrop" or transport.side == ALLIED:
         return None
-    dropped = transports.sharing(transport, [unit.faction])
+    if not (fault := _too_many_drops(referee, transport, ())):
+        return None
+    marchers = referee[Transports].marchers(transport)
+    return fault if _too_many_drops(referee, transport, marchers) else _unless_marched(fault)
+
+
+def _too_many_drops(referee: Referee, transport: Transport, besides: Container[Counter]) -> Fault | None:
+    transports, unit = referee[Transports], transport.unit
+    dropped = [it for it in transports.sharing(transport, [unit.faction]) if it not in besides]
     if unit.faction == "dprk":
         over = referee[Theatre].points(dropped) > 1
         return Fault("the DPRK drops only 1 stacking point a phase", sections=("5.3",)) if over else None
     this_turn = [it for turn, it in transports.drops if turn == referee.state.turn and it.faction == "ru"]
     regiments = [it for it in (*this_turn, unit) if it.faction == "ru" and it.type != "hq"]
+    regiments = [it for it in regiments if it not in besides]
     if unit in regiments and len(regiments) > MOTORIZED_DROPS and any(map(is_motorized_regiment, regiments)):
         return Fault(f"with a motorized regiment, only {MOTORIZED_DROPS} drop in a turn", sections=("3.8.3",))
     over = len(dropped) > FOREIGN_DROPS

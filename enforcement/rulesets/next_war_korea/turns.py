@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from itertools import dropwhile, takewhile
 from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
 
-from enforcement.events import Event, Move, ValueChange
+from enforcement.events import Declaration, Event, Move, PhaseChange, Roll, ValueChange
 from enforcement.mechanics import sequence
 from enforcement.rules import Action, Fault, Rules
 from enforcement.rulesets.next_war_korea.terms import ALLIED, ENEMY, NON_ALLIED
@@ -22,6 +23,7 @@ if TYPE_CHECKING:
 CONTESTED = "contested"
 BASIC = ("basic-move", "basic-combat", "basic-reaction-move", "basic-reaction-combat")
 WITH_PRE_GAME_MOVES = ("tactical-surprise", "extended-buildup")
+BEHIND = "play may have gone on to a later phase, which the tracker then skips"
 
 rules = Rules()
 
@@ -81,10 +83,51 @@ class Turns(sequence.Sequence):
     def chance_for(self, action: Action) -> int | None:
         if self._is_put_back(action.event):
             return None
-        moment = super().chance_for(action)
+        if (moment := super().chance_for(action)) is None or self._tracker_stays_before(moment):
+            return None
         # A click that is read as too early cannot also bring the end of the turn nearer than it shows.
-        overshoots = moment is not None and self.state.moment < self.clicked_ahead < moment
+        overshoots = self.state.moment < self.clicked_ahead < moment
         return None if overshoots and action.activity == "reinforce" else moment
+
+    def _tracker_stays_before(self, moment: int) -> bool:
+        """Whether later clicks stop short of a phase, and the play after them suits the one that they show.
+
+        So many phases are alike that any stray action would fit some later one.
+        """
+        shown, is_played = None, False
+        for event in self.referee.upcoming():
+            if isinstance(event, PhaseChange):
+                if (shown := event.moment) >= moment:
+                    break
+            elif shown is not None:
+                if (suits := self._suits(event, shown)) is not None:
+                    return suits
+                is_played = True
+        return is_played
+
+    def _suits(self, event: Event, moment: int) -> bool | None:
+        """None if the event could come in any phase."""
+        does = self.phase_at(moment).does
+        if isinstance(event, Roll):
+            return "weather" in does if event.dice == "weather" else None
+        if not isinstance(event, (Move, Declaration)) or not (units := self.referee.units_in(event)):
+            return None
+        if isinstance(event, Declaration):
+            return self.allows(units[0].side, "attack", moment) if event.command == "attacker" else None
+        if self.state.is_grave(event.to):
+            return None
+        arrives = "reinforce" in does and not self.state.hex_of(units[0])
+        return arrives or self.allows(units[0].side, "move", moment)
+
+    def skips_another(self, side: str, activity: str) -> bool:
+        """Whether the next clicks pass straight over another such phase of this turn."""
+        ahead = dropwhile(lambda it: not isinstance(it, PhaseChange), self.referee.upcoming())
+        clicks = takewhile(lambda it: isinstance(it, PhaseChange), ahead)
+        end = max((it.moment for it in clicks if isinstance(it, PhaseChange)), default=0)
+        passed = (
+            at for at in range(self.state.moment + 1, end) if self.game.moments[at].turn == self.state.turn
+        )
+        return any(self.allows(side, activity, at) for at in passed)
 
     def _is_put_back(self, event: Event) -> bool:
         """Whether the next drag undoes this one, which is then no sign of a later phase."""
@@ -132,6 +175,8 @@ def follows_the_scenario(referee: Referee, initiative: Initiative) -> Fault | No
     ordained, turns = referee[Turns].ordained, referee[Turns].turns_meant()
     if any(ordained.get(turn) in (None, initiative.side or CONTESTED) for turn in turns):
         return None
+    if referee.state.phase.id in BASIC and ordained.get(turns[0] + 1) in (None, initiative.side or CONTESTED):
+        return None  # The turn's last phases may have been empty, and not yet clicked through.
     turn, holder = turns[0], ordained[turns[0]]
     fixed = (
         "is contested" if holder == CONTESTED else f"belongs to the {side_name(referee.game, holder)} side"
