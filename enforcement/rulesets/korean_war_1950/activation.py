@@ -324,13 +324,14 @@ class Activations(Step):
         joining = (
             [counters[id] for id in ids[: ids.index(unit.id) + 1]] if enlistment.cures != "bug-out" else []
         )
-        if (
-            (cadre := self.field.cadre_of(unit))
-            and cadre not in enlistment.force.members
-            and self._joins(cadre)
-        ):
+        if (cadre := self.field.cadre_of(unit)) and cadre in self.coming_flips():
             joining.append(cadre)
         return {it: self.state.places.get(it) for it in joining if is_troops(it)} | enlistment.force.members
+
+    def with_cadres(self, roster: dict[Counter, Place | None]) -> dict[Counter, Place | None]:
+        """Adds the Cadres that are made Spent only after their units."""
+        cadres = (it for it in filter(None, map(self.field.cadre_of, roster)) if it not in roster)
+        return {it: self.state.places.get(it) for it in filter(self._joins, cadres)} | roster
 
     def _joins(self, unit: Counter) -> bool:
         """Whether a unit is made Spent in this run of flips, or else before the next roll or HQ."""

@@ -12,6 +12,7 @@ from enforcement.rulesets.korean_war_1950.force import Stage
 from enforcement.rulesets.korean_war_1950.ledger import Ledger
 from enforcement.rulesets.korean_war_1950.pictures import cheapest_way
 from enforcement.rulesets.korean_war_1950.war import War
+from gamecore.model import Counter, Place
 
 if TYPE_CHECKING:
     from enforcement.referee import Referee
@@ -82,7 +83,7 @@ def unit_is_in_range(referee: Referee, action: Enlistment) -> Fault | None:
         or activations.commands(force.hq, referee.state.places.get(unit), force)
     ):
         return None
-    if activations.follows_cadre(unit, activations.roster(action), force):
+    if activations.follows_cadre(unit, activations.with_cadres(activations.roster(action)), force):
         return None
     start, end = activations.post_of(force.hq, force), referee.state.hex_of(unit)
     way = cheapest_way(activations.field, start, end, force.barriers) if start and end else None
@@ -101,9 +102,14 @@ def force_is_small_enough(referee: Referee, action: Enlistment) -> str | None:
     roster = activations.roster(action)
     if not force.hq or len(roster) + extra <= limit or (unit in force.members and action.cures != "bug-out"):
         return None
-    if action.cures != "bug-out" and activations.follows_cadre(unit, roster, force):
-        return None
-    used = extra + sum(not activations.follows_cadre(member, roster, force) for member in roster)
+
+    def count(roster: dict[Counter, Place | None]) -> int:
+        if action.cures != "bug-out" and activations.follows_cadre(unit, roster, force):
+            return 0
+        return extra + sum(not activations.follows_cadre(member, roster, force) for member in roster)
+
+    if (used := count(roster)) > limit:
+        used = min(used, count(activations.with_cadres(roster)))
     return f"this is activation {used} by {force.hq.name}, which has {limit}" if used > limit else None
 
 

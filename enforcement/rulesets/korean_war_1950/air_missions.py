@@ -107,8 +107,6 @@ class Missions(Step):
         units, side = (counter,), counter.side
         if event.command == "aim":
             return [Aim(event=event, units=units)]
-        if self.is_repeated(event):
-            return ()
         kind = (
             REPAIR
             if event.command == "repair"

@@ -96,7 +96,7 @@ class Attacks(Step):
         if side != self.state.phase.side or not self.referee[Activations].is_open:
             return [naming]
         joining = self.referee[Activations].enlist(event, counter)[1]
-        return [naming] if joining and self._is_stray(counter, joining) else [naming, *joining]
+        return [naming] if joining and self._is_stray(counter, joining) else [*joining, naming]
 
     def _is_stray(self, unit: Counter, joining: list[Action]) -> bool:
         """Whether Attack went straight on to another unit, and this one cannot attack or gets no chit."""

@@ -105,7 +105,7 @@ class Interventions(Step):
 
     def pressed(self, event: Roll | ValueChange | Declaration) -> Reading:
         if isinstance(event, Declaration):
-            return () if self.is_repeated(event) else [self._appeal(event, event.choice)]
+            return [self._appeal(event, event.choice)]
         if isinstance(event, ValueChange):
             side = INTERVENE in self.state.phase.does and self._unasked(event)
             return [self._appeal(event, side), *(self.tracks.pressed(event) or ())] if side else None

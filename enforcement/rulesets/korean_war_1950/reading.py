@@ -63,13 +63,6 @@ class Part(Procedure):
         """Something from the toolbar."""
         return None
 
-    def is_repeated(self, event: Declaration) -> bool:
-        """Whether the very next event says the same, as after a double click."""
-        again = self.referee.following()
-        if type(again) is not Declaration or again.units != event.units:
-            return False
-        return (again.command, again.choice) == (event.command, event.choice)
-
 
 class Reader(Procedure):
     reads = (Move, StatusChange, StepChange, Declaration, Roll, ValueChange)
@@ -138,6 +131,13 @@ class Reader(Procedure):
             [SurplusRoll(event=event, side=event.actor, dice=event.dice)] if isinstance(event, Roll) else ()
         )
 
+    def _is_repeated(self, event: Declaration) -> bool:
+        """Whether the very next event says the same, as after a double click."""
+        again = self.referee.following()
+        if type(again) is not Declaration or again.units != event.units:
+            return False
+        return (again.command, again.choice) == (event.command, event.choice)
+
     def read(self, event: Move | StatusChange | StepChange | Declaration | Roll | ValueChange) -> Reading:
         counters = self.game.counters
         actions: list[Action] = []
@@ -148,6 +148,8 @@ class Reader(Procedure):
         elif type(event) is Move:
             for id in event.units:
                 actions += self._offer_move(event, counters[id])
+        elif type(event) is Declaration and self._is_repeated(event):
+            return ()
         elif type(event) is Declaration and event.units:
             for id in event.units:
                 actions += self._offer("declared", event, counters[id], event.command)

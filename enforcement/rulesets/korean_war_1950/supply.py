@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from enforcement.events import StatusChange
+from enforcement.events import Declaration, StatusChange, ValueChange
 from enforcement.rules import Action, Rules
 from enforcement.rulesets.korean_war_1950.charts import figure
 from enforcement.rulesets.korean_war_1950.communications import BASES, Lines
@@ -74,6 +74,16 @@ class Supplies(Step):
             cost=self.cost(item, counter),
         )
 
+    def _is_ridgways(self, unit: Counter) -> bool:
+        """Whether an Elite marker is that of M3, with the tracker behind, and not one of foreign aid."""
+        if self.state.phase.id not in ("m1", "m2") or unit.faction != "us" or not self.war.holds("ridgway"):
+            return False
+        return not any(
+            (isinstance(it, Declaration) and it.choice == UN)
+            or (isinstance(it, ValueChange) and it.name.startswith(UN) and it.name != "un-supply")
+            for it in self.referee.rest_of_phase()
+        )
+
     def marked(self, event: StatusChange, counter: Counter) -> Reading:
         match event.status, event.on:
             case "spent", False if is_hq(counter):
@@ -86,6 +96,8 @@ class Supplies(Step):
                 item = "upgrade airfield"
             case "damaged", False:
                 item = "repair improved airfield" if is_improved(self, counter) else "repair airfield"
+            case "elite", True if self._is_ridgways(counter):
+                return [Action(event=event, units=(counter,), side=UN, activity="spend supply")]
             case _:
                 return None
         return [self.purchase(event, counter, item, "spend supply")]
