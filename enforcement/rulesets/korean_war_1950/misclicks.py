@@ -10,10 +10,11 @@ from typing import TYPE_CHECKING
 
 from enforcement.events import Event, Move, StatusChange
 from enforcement.rules import Action, Procedure
-from enforcement.rulesets.korean_war_1950.activation import CURABLE, Activation, Activations, Rest
+from enforcement.rulesets.korean_war_1950.activation import CURABLE, Activation, Activations, Enlistment, Rest
 from enforcement.rulesets.korean_war_1950.cups import SUCCESSORS
 from enforcement.rulesets.korean_war_1950.ledger import MOST_LATE_EVENTS
 from enforcement.rulesets.korean_war_1950.reading import Reader, is_hq
+from gamecore.model import Counter
 
 if TYPE_CHECKING:
     from enforcement.referee import Referee
@@ -76,8 +77,16 @@ class Misclicks(Procedure):
         )
         if hqs and not activations.is_open and activations.cures_next(hqs[0]):
             return None  # It is out of its phase only until the tracker is seen to be behind.
-        is_idle = hqs and again is next(self.referee.upcoming())
+        is_idle = self._gives_way(hqs[0], again) if hqs else any(type(it) is Enlistment for it in actions)
         return misclick if is_idle or self._is_foul(event) else None
+
+    def _gives_way(self, hq: Counter, again: Event) -> bool:
+        """Whether an HQ is turned back next, or the right one is made Spent first."""
+        following = self.referee.following()
+        if following is again or not isinstance(following, StatusChange):
+            return following is again
+        other = self.game.counters[following.unit]
+        return following.on and is_hq(other) and other.side == hq.side
 
     def apply(self, action: Misclick) -> None:
         self.state.adopt(action.event)

@@ -12,10 +12,12 @@ from msgspec.structs import asdict
 
 from enforcement.events import Declaration, Move, Roll
 from enforcement.mechanics.paths import UNLIMITED, Barriers, search
+from enforcement.rules import Action
 from enforcement.rulesets.korean_war_1950.activation import Activations
 from enforcement.rulesets.korean_war_1950.field import INVASION_BOXES, Shift, Step
 from enforcement.rulesets.korean_war_1950.force import Force, Stage, Stop
 from enforcement.rulesets.korean_war_1950.reading import FOE, MID_PHASE, UN, Reading, is_hq, is_troops
+from enforcement.rulesets.korean_war_1950.strategic import Strategic
 from gamecore.hexgrid import Hex, HexSet, hex_set
 from gamecore.model import Counter, Place
 
@@ -132,7 +134,19 @@ class Movement(Step):
             march.doubt = ONLOOKER
         if not march.stop and (force, counter) not in self.strayed:
             march = Straying(**asdict(march))
-        return [march, *joining]
+        actions = [march, *joining]
+        return None if not force.hq and self._is_strategic(actions, march) else actions
+
+    def _is_strategic(self, actions: list[Action], march: March) -> bool:
+        """Whether a drag before the phase's first HQ can only be a late strategic move."""
+        objections = self.referee.objections_to
+        if march.units[0] in march.force.members or march.force.is_reserve:
+            return False
+        if not any(it.fault.verdict == "illegal" for it in objections(actions)):
+            return False
+        assert isinstance(march.event, Move)
+        transfer = self.referee[Strategic].moved(march.event, march.units[0], *march.places)
+        return bool(transfer) and not objections(transfer or ())
 
     def is_being_vacated(self, hex: Hex, side: str) -> bool:
         """Whether the drags that take a side's losers out of a hex are just about to follow."""
