@@ -53,6 +53,8 @@ class Log:
         self.battles = [(step, it) for it in fouls if (step := self._battle_of(it)) is not None]
         """The fouls that are about a combat roll, each with the step of that."""
         self.suspected = {step for step, _ in self.battles}
+        self._late = {it.step for it in referee.findings if it.rule == "combat.late"}
+        """What seems a battle's late result may be a move in the next phase."""
 
     def _battle_of(self, finding: Finding) -> int | None:
         """The step of the combat roll that a finding is about."""
@@ -147,15 +149,16 @@ class Log:
                 yield from self._delays(following - 1, self._index(end), finding.rule == WRONG_PHASE)
         following -= isinstance(self.events[at], PhaseChange)  # The click that ends the finding's phase.
         if following < len(self.clicks) and finding.verdict == "illegal":
-            if at < self.clicks[following] and (_runs_on(finding, later) or finding.rule == WRONG_PHASE):
-                yield self._hastened(self.clicks[following], at, ())
-                yield self._hastened(self.clicks[following], at, finding.units)
+            ran_on = _runs_on(finding, later) or finding.step + 1 in self._late
+            if at < self.clicks[following] and (ran_on or finding.rule == WRONG_PHASE):
+                yield self._hastened(self.clicks[following], at)
+                yield self._hastened(self.clicks[following], self._first_drag(finding, at))
             # What is judged as a phase ends may have been put right just after it.
             after = self.run(self.clicks[following])[-1] + 1
             soon = range(after, min(after + SOON, len(self.events)))
             mending = [it for it in soon if self._concerns(finding, it)]
-            if not mending and isinstance(self.events[at], Move) and at + 1 == self.clicks[following]:
-                mending = [it for it in soon[:1] if isinstance(self.events[it], Roll)]
+            if not mending and isinstance(self.events[at], Move) and self.clicks[following] - at <= SOON:
+                mending = [it for it in soon if isinstance(self.events[it], Roll)][:1]
             drags = [it for it in mending if isinstance(self.events[it], Move)]
             firsts = {id: it for it in reversed(drags) for id in _named(self.events[it])}
             all_seen_to = sorted(firsts[id] for id in finding.units if id in firsts)[-1:]
@@ -199,12 +202,15 @@ class Log:
             if run[-1] + 1 < before <= until:
                 yield Amendment(run, before)
 
-    def _hastened(self, click: int, at: int, units: Sequence[str]) -> Amendment:
-        """A forgotten click is put before an event, what was declared for that, and these units' drags."""
-        while at and (
-            isinstance(earlier := self.events[at - 1], Declaration)
-            or (isinstance(earlier, Move) and not set(units).isdisjoint(earlier.units))
-        ):
+    def _first_drag(self, finding: Finding, at: int) -> int:
+        """Of those in a row, up to an event, that a finding may be about."""
+        while at and isinstance(self.events[at - 1], Move) and self._concerns(finding, at - 1):
+            at -= 1
+        return at
+
+    def _hastened(self, click: int, at: int) -> Amendment:
+        """A click that was forgotten is put before an event, and before what was declared for that."""
+        while at and isinstance(self.events[at - 1], Declaration):
             at -= 1
         return Amendment((click,), at)
 

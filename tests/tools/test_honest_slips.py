@@ -6,7 +6,7 @@ import pytest
 from click.testing import CliRunner
 from support.records import game_named
 
-from enforcement import judging
+from enforcement import judging, rereading
 from enforcement.events import Roll
 from enforcement.simulator import simulate
 from tools import slips
@@ -20,6 +20,14 @@ TRIALS = [
 @pytest.mark.parametrize(("name", "slip"), TRIALS)
 def test_an_honest_slip_is_not_illegal(name, slip):
     assert slips.trial(game_named(name), 1, slip, 0).mistakes() == []
+
+
+def test_a_reading_that_only_seems_to_help_is_tried_again(monkeypatch):
+    """It takes a whole game. The last check fails if the simulator no longer plays this one."""
+    case = game_named("drive-on-pyongyang"), 8157, "early-click", 853
+    assert not slips.trial(*case, everywhere=True).mistakes()
+    monkeypatch.setattr(rereading._Screen, "puts_off", lambda *_: False)
+    assert slips.trial(*case, everywhere=True).mistakes()
 
 
 def test_the_tool_reports_a_false_accusation(monkeypatch):

@@ -17,6 +17,7 @@ from enforcement.rulesets.dragon_hermit_kingdom.flights import Flight
 from enforcement.rulesets.dragon_hermit_kingdom.naval_combat import NavalCombat
 from enforcement.rulesets.dragon_hermit_kingdom.part import Clock
 from enforcement.rulesets.dragon_hermit_kingdom.setup import area
+from enforcement.rulesets.dragon_hermit_kingdom.submarines import Submarines
 from enforcement.rulesets.dragon_hermit_kingdom.support import Offer
 from enforcement.rulesets.dragon_hermit_kingdom.terms import AIR, COMMUNIST, FOE, MISSILE
 from enforcement.rulesets.dragon_hermit_kingdom.territory import by_sea
@@ -109,8 +110,8 @@ class Phases(Clock):
             elif isinstance(event, Move) and units and not state.is_grave(event.to):
                 phase, at_ship = self.phase_at(moment), any(event.to == it.places[-1] for it in voyages)
                 if units[0].side == side:
-                    sails_on = any(it.unit in units and event.to != it.places[0] for it in voyages)
-                    if "sail" in phase.does or (sails_on and not has_rolled):
+                    sails_on = any(it.unit in units for it in voyages) and not has_rolled
+                    if "sail" in phase.does or (sails_on and not self.referee[Submarines].is_recall(event)):
                         return
                 elif MISSILE in units[0].tags and at_ship and phase.side == side:
                     dice.add("strike")

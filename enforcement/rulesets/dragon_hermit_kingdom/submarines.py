@@ -169,6 +169,9 @@ class Submarines(Part):
         units = self.referee.units_in(event)
         return isinstance(event, Move) and any(due.homes.get(unit) == event.to for unit in units)
 
+    def is_recall(self, event: Event) -> bool:
+        return any(self.pays(recall, event) for recall in self.recalls)
+
     def end_phase(self) -> None:
         self.recalls = list(filter(self.is_overdue, self.recalls))
 
