@@ -31,8 +31,8 @@ REACH = 60
 """The events between a slip and a finding that it may have caused."""
 SOON = 12
 """The events after a click in which the rest of its phase shows."""
-BURST = 6
-"""So many fouls in quick succession suggest that the players are in another phase."""
+LONGEST_RUN = 6
+"""Of findings that one click is shifted past."""
 FORGOTTEN_CLICK, WRONG_PHASE = "sequence.tracker", "sequence.phase"
 SYMPTOMS = (FORGOTTEN_CLICK, "unit.unexplained")
 """Lesser findings that a slip can cause. The first would put all that follows in the wrong phase."""
@@ -127,7 +127,7 @@ class Log:
     def candidates(self, suspects: Sequence[Finding]) -> Iterator[tuple[Finding, Iterator[Amendment]]]:
         """Each finding with what might explain it, the likeliest first."""
         for at, finding in enumerate(suspects):
-            yield finding, self._explanations(finding, suspects[at + 1 : at + BURST])
+            yield finding, self._explanations(finding, suspects[at + 1 : at + LONGEST_RUN])
 
     def span(self, amendment: Amendment) -> tuple[int, int]:
         """The steps from the start of its phase to the last that it shifts."""
@@ -169,16 +169,18 @@ class Log:
         return not finding.units or not set(finding.units).isdisjoint(_named(self.events[at]))
 
     def _slips(self, finding: Finding, at: int) -> list[Amendment]:
-        """The corrections that may bear on a finding, the nearest first."""
+        """The corrections that may bear on a finding, the nearest first, and rather one that puts back."""
         near = self.corrected[
             bisect_left(self.corrected, at - REACH) : bisect_right(self.corrected, at + SOON)
         ]
         slips = []
-        for slip in sorted(near, key=lambda it: abs(at - it)):
+        for slip in sorted(near, key=lambda it: abs(at - it) - 2 * self.corrections[it][1]):
             correction, is_back = self.corrections[slip]
             named = finding.verdict == "illegal" and bool(finding.units) and self._concerns(finding, slip)
             is_the_foul = self.steps[slip] == finding.step and (finding.verdict == "illegal" or is_back)
-            if is_the_foul or (correction == slip + 1 and (is_back or (named and self._fell_beside(slip)))):
+            # The right counter may be seen to before the wrong one is put back.
+            is_undone = is_back and correction <= slip + 1 + (finding.verdict == "illegal" and slip <= at)
+            if is_the_foul or is_undone or (correction == slip + 1 and named and self._fell_beside(slip)):
                 slips.append(Amendment((slip, correction) if is_back else (slip,)))
         return slips[:MOST_CORRECTIONS]
 
@@ -241,8 +243,7 @@ def _unbroken(finding: Finding, later: Sequence[Finding]) -> list[Finding]:
 def _runs_on(finding: Finding, later: Sequence[Finding]) -> bool:
     """Whether play seems to leave the phase, with no click, soon after a finding."""
     soon = [it for it in later if it.step - finding.step < SOON]
-    is_burst = sum(it.verdict == "illegal" and it.step > finding.step for it in soon) == BURST - 1
-    return is_burst or any(it.rule == FORGOTTEN_CLICK for it in (*soon[:1], *_unbroken(finding, soon)))
+    return any(it.rule == FORGOTTEN_CLICK for it in (*soon[:1], *_unbroken(finding, soon)))
 
 
 def _named(event: Event) -> tuple[str, ...]:
