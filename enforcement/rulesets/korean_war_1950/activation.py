@@ -127,7 +127,7 @@ class Activations(Step):
         if (unit in force.members and unit not in force.rallied) or force.is_reserve or not is_troops(unit):
             return False
         is_late = force.is_closed or force.stage is Stage.COMBAT
-        if not is_late and not (self.is_over(force) and self._is_new_batch(unit, force)):
+        if not is_late and not ((force.trails or force.attackers) and self._is_new_batch(unit, force)):
             return False
         return not self.ledger.had(unit, "spent") and self.could_activate(unit, self._headless(unit.side))
 

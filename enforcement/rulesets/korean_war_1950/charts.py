@@ -14,6 +14,6 @@ def cell(game: Game, table: str, row: str, column: str) -> str:
 
 @lru_cache(maxsize=256)
 def figure(game: Game, table: str, row: str, column: str) -> int:
-    """A dash is 0."""
-    text = cell(game, table, row, column)
+    """A dash is 0. The sea has no row, but a unit can be dropped and attacked there."""
+    text = cell(game, table, "clear" if row == "sea" else row, column)
     return 0 if text == "-" else int(text)

@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from functools import cached_property, lru_cache
 from typing import TYPE_CHECKING, ClassVar
 
-from enforcement.events import Event
+from enforcement.events import Event, Move
 from enforcement.ground import Costs
 from enforcement.mechanics.paths import HASTE, Barriers, search
 from enforcement.rules import Action
@@ -102,9 +102,10 @@ class Field(Keeper):
 
     def _may_be_misplaced(self, drag: Shift) -> bool:
         """Whether a unit goes straight on to the next hex, other than as one step after another."""
-        unit, start, end = drag.units[0], drag.places[0], drag.places[-1]
-        onward = self.referee.is_dragged_on(unit) and getattr(self.referee.following(), "to", None)
-        if not onward or not self.touches(end, onward):
+        following, start, end = self.referee.following(), drag.places[0], drag.places[-1]
+        if type(following) is not Move or drag.units[0].id not in following.units:
+            return False
+        if not isinstance(onward := following.to, int) or not self.touches(end, onward):
             return False
         return not self.touches(start, int(end)) or start == onward or self.touches(start, onward)
 

@@ -47,8 +47,8 @@ class Force(Struct, eq=False):
     """The hex that each winner of the latest battle may advance into, and its exploitation points."""
     onlookers: dict[Counter, tuple[Hex, int]] = field(default_factory=dict)
     """The same for the units beside it, while its losses allow that they gave support without saying so."""
-    beaten: list[Counter] = field(default_factory=list)
-    """The units that lost the latest battle."""
+    fighters: dict[Counter, Place | None] = field(default_factory=dict)
+    """Where the units of both sides stood in the latest battle."""
     road_attacks: int = 0
     """Its battles that have used the road rule."""
     stage: Stage = Stage.MOVEMENT

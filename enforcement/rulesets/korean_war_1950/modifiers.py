@@ -49,11 +49,6 @@ class Modifiers(Step):
     def hexsides(self, place: int | str | None, battle: Battle) -> tuple[str, ...]:
         return self.game.board.hexsides.get((place, battle.hex), ()) if isinstance(place, int) else ()
 
-    def terrain(self, battle: Battle) -> str:
-        """The chart has no row for the sea, where a unit can have been dropped."""
-        terrain = self.game.board.terrain[battle.hex]
-        return "clear" if terrain == "sea" else terrain
-
     def works(self, battle: Battle) -> str:
         """The best of any position and trench in the combat hex."""
         holders, best = self.field.troops_in(battle.hex, battle.defence.side), ""
@@ -63,7 +58,7 @@ class Modifiers(Step):
 
     def cost(self, battle: Battle, party: Party, kind: str) -> int:
         """Support points for each +1; 0 where that support cannot be had."""
-        row, column = self.terrain(battle), "tank cost" if "tanks" in kind else "fire cost"
+        row, column = self.game.board.terrain[battle.hex], "tank cost" if "tanks" in kind else "fire cost"
         if party is battle.defence:
             return 0 if kind == ROAD_TANKS else figure(self.game, "terrain", row, column)
         works, crossed = self.works(battle), self.hexsides(battle.origin, battle)
@@ -119,7 +114,7 @@ class Modifiers(Step):
 
     def _ground(self, battle: Battle) -> Iterator[tuple[str, int]]:
         river = bool(self.river(battle, battle.attack.units))
-        for row in filter(None, (self.terrain(battle), "river" * river, self.works(battle))):
+        for row in filter(None, (self.game.board.terrain[battle.hex], "river" * river, self.works(battle))):
             yield row, figure(self.game, "terrain", row, "defence")
 
     def _score(self, battle: Battle, party: Party) -> Score:

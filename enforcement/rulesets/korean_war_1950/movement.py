@@ -155,9 +155,9 @@ class Movement(Step):
 
     def _leaving(self, force: Force, hex: Hex) -> list[Counter]:
         """The losers of the battle for a hex whose own drags have yet to follow an advance."""
-        foe = FOE[force.side]
-        losers = self.field.troops_in(hex, foe) + [it for it in force.beaten if self.state.hex_of(it)]
-        return self._dragged_next([it for it in losers if it.side == foe])
+        foe, places = FOE[force.side], self.state.places
+        losers = [it for it, start in force.fighters.items() if it.side == foe and places.get(it) == start]
+        return self._dragged_next(losers + self.field.troops_in(hex, foe))
 
     def _dragged_next(self, units: list[Counter]) -> list[Counter]:
         """Those that are dragged before the next roll or declaration."""

@@ -19,6 +19,8 @@ UN, COMMUNIST = "un", "communist"
 FOE = {UN: COMMUNIST, COMMUNIST: UN}
 MISSIONS = ("top-cover", "ground-support", "interdiction", "strategic")
 """The boxes of aircraft in action, each after the id of its side."""
+COUNTED = ("aid", "aim", "fly", "repair")
+"""The commands that count each time that they are given."""
 MID_PHASE = "the log begins part-way through this phase"
 EARLIER = "its cause may have come before the log"
 
@@ -148,7 +150,7 @@ class Reader(Procedure):
         elif type(event) is Move:
             for id in event.units:
                 actions += self._offer_move(event, counters[id])
-        elif type(event) is Declaration and self._is_repeated(event):
+        elif type(event) is Declaration and event.command in COUNTED and self._is_repeated(event):
             return ()
         elif type(event) is Declaration and event.units:
             for id in event.units:

@@ -95,7 +95,7 @@ class Results(Aftermath):
         battle.consequences.append(ledger.require(cause, DOOMED * (doomed == leads), why, *options))
         force, points = battle.force, int(battle.chit.value("advance"))
         winners = battle.attack.units if battle.winner is battle.attack else []
-        force.beaten = battle.loser.units
+        force.fighters = battle.starts
         waiting = {it.hex for it in self.referee[Combat].overdue}
         force.breakthroughs = {unit: it for unit, it in force.breakthroughs.items() if it[0] in waiting} | {
             unit: (battle.hex, points) for unit in winners if unit in force.members
