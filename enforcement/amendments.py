@@ -169,18 +169,16 @@ class Log:
         return not finding.units or not set(finding.units).isdisjoint(_named(self.events[at]))
 
     def _slips(self, finding: Finding, at: int) -> list[Amendment]:
-        """The corrections that may bear on a finding, the nearest first, and rather one that puts back."""
+        """The corrections that may bear on a finding, the nearest first."""
         near = self.corrected[
             bisect_left(self.corrected, at - REACH) : bisect_right(self.corrected, at + SOON)
         ]
         slips = []
-        for slip in sorted(near, key=lambda it: abs(at - it) - 2 * self.corrections[it][1]):
+        for slip in sorted(near, key=lambda it: abs(at - it)):
             correction, is_back = self.corrections[slip]
             named = finding.verdict == "illegal" and bool(finding.units) and self._concerns(finding, slip)
             is_the_foul = self.steps[slip] == finding.step and (finding.verdict == "illegal" or is_back)
-            # The right counter may be seen to before the wrong one is put back.
-            is_undone = is_back and correction <= slip + 1 + (finding.verdict == "illegal" and slip <= at)
-            if is_the_foul or is_undone or (correction == slip + 1 and named and self._fell_beside(slip)):
+            if is_the_foul or (correction == slip + 1 and (is_back or (named and self._fell_beside(slip)))):
                 slips.append(Amendment((slip, correction) if is_back else (slip,)))
         return slips[:MOST_CORRECTIONS]
 
