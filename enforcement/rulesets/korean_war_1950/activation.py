@@ -132,9 +132,9 @@ class Activations(Step):
         return not self.ledger.had(unit, "spent") and self.could_activate(unit, self._headless(unit.side))
 
     def _is_new_batch(self, unit: Counter, force: Force) -> bool:
-        """Whether a unit is the first of several, made Spent together, that a force cannot take."""
+        """Whether a force cannot take a unit that is made Spent with others, or after the HQ has moved."""
         batch = dict.fromkeys([unit, *filter(is_troops, self.coming_flips())])
-        if len(batch) < 2 or not force.hq or unit in force.members:
+        if not force.hq or unit in force.members or (len(batch) < 2 and not force.has_moved(force.hq)):
             return False
         return (force.has_fought or force.stage > Stage.MOVEMENT) or not self._can_lead(
             force.hq, force, batch
@@ -154,7 +154,7 @@ class Activations(Step):
             return False
         if force.is_reserve and (not self.is_mustering or self.field.in_zone(hq, self.state.places.get(hq))):
             return False
-        flips = set(filter(is_troops, self.coming_flips()))
+        flips = {it for it in self.coming_flips() if is_troops(it) and it.side == hq.side}
         joining = flips - force.members.keys()
         is_late = (joining or self.cures_next(hq)) and (force.has_fought or force.stage > Stage.MOVEMENT)
         return not is_late and flips.isdisjoint(force.rallied) and self._can_lead(hq, force, joining)
@@ -329,13 +329,14 @@ class Activations(Step):
         return {it: self.state.places.get(it) for it in joining if is_troops(it)} | enlistment.force.members
 
     def with_cadres(self, roster: dict[Counter, Place | None]) -> dict[Counter, Place | None]:
-        """Adds the Cadres that are made Spent only after their units."""
+        """Adds the Cadres that are made Spent out of order."""
         cadres = (it for it in filter(None, map(self.field.cadre_of, roster)) if it not in roster)
         return {it: self.state.places.get(it) for it in filter(self._joins, cadres)} | roster
 
     def _joins(self, unit: Counter) -> bool:
-        """Whether a unit is made Spent in this run of flips, or else before the next roll or HQ."""
-        if unit in self.coming_flips():
+        """Whether a unit is made Spent ahead of its HQ, in this run of flips, or before a roll or HQ."""
+        early = self.ledger.early.get((unit, "spent"))
+        if (early and early.change.value) or unit in self.coming_flips():
             return True
         for event in self.referee.rest_of_phase():
             if isinstance(event, Roll):

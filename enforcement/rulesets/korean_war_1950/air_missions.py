@@ -81,6 +81,7 @@ class Missions(Step):
 
     def __init__(self, referee: Referee) -> None:
         super().__init__(referee)
+        self.aimed: Counter | None = None
         self.checks: list[Flight] = []
         """Those that have yet to roll to stay on station."""
 
@@ -92,7 +93,8 @@ class Missions(Step):
         return isinstance(deed, Roll) and deed.dice == "station"
 
     def begin_phase(self) -> None:
-        self.aimed: Counter | None = None
+        if self.aimed and getattr(self.referee.following(), "command", "") != "fly":
+            self.aimed = None
         self.shots: list[Flight] = []
         self.checks = self.checks if self.are_checks_coming() else []
         self.flown: list[Sortie] = []
