@@ -33,7 +33,7 @@ rules = Rules()
 
 
 def _setting_up(referee: Referee) -> bool:
-    return "setup" in referee.state.phase.does
+    return referee[Theatre].before_play()
 
 
 def _lost(referee: Referee, arrival: Arrival) -> bool:

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 from enforcement.findings import Verdict
 from enforcement.rules import Fault, Rules
-from enforcement.rulesets.next_war_korea.arrivals import CUPS, NEVER, Arrival, Arrivals
+from enforcement.rulesets.next_war_korea.arrivals import CUPS, NEVER, Arrival, Arrivals, Entering
 from enforcement.rulesets.next_war_korea.exchanges import SPARES, twin
 from enforcement.rulesets.next_war_korea.politics import NATIONS, Politics, level_needed
 from enforcement.rulesets.next_war_korea.terms import (
@@ -31,6 +31,16 @@ REPLACED = {"F-35C": ("usn", "F/A-18"), "F-35A": ("rok", "F-4D"), "AH-64": ("rok
 FIGHTERS_A_WING = 3
 
 rules = Rules()
+
+
+@rules.add("setup.late", on=Entering, sections="16.0", verdict="irregular")
+def is_set_up_in_time(referee: Referee, entering: Entering) -> str | None:
+    """Set-up that goes on after the click, before anything is played, is noted once."""
+    arrivals = referee[Arrivals]
+    is_late = not arrivals.entered and arrivals.is_set_up_late(entering.source)
+    return (
+        "the tracker had left the set-up, so finishing it needs the opponent's consent" if is_late else None
+    )
 
 
 @rules.add("arrival.coalition", on=Arrival, sections="15.17 7.5", rests_on=("coalition",))

@@ -6,13 +6,14 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING, ClassVar
 
-from enforcement.events import Move
+from enforcement.events import Move, Roll
 from enforcement.mechanics.setup import UNFINISHED
 from enforcement.rules import Action, Procedure
 from enforcement.rulesets.next_war_korea.exchanges import SPARES, twin
 from enforcement.rulesets.next_war_korea.politics import Politics, level_needed
 from enforcement.rulesets.next_war_korea.terms import row, schedule, text
 from enforcement.rulesets.next_war_korea.theatre import TURN_OPENING, Theatre
+from enforcement.rulesets.next_war_korea.turns import BASIC, Turns
 from gamecore.model import Counter, Place, Placement
 
 if TYPE_CHECKING:
@@ -89,7 +90,7 @@ class Arrivals(Procedure):
     def is_waiting(self, counter: Counter) -> bool:
         return self.state.places.get(counter, SPARES) in self.waiting_boxes
 
-    def read(self, event: Move) -> Sequence[Entering] | None:
+    def read(self, event: Move) -> Sequence[Action] | None:
         state, actions = self.state, []
         setting_up = "setup" in state.phase.does
         for id in event.units:
@@ -101,12 +102,9 @@ class Arrivals(Procedure):
             waiting = source in self.waiting_boxes
             if source is None or not (waiting or setting_up) or not is_force(counter):
                 continue
-            if (
-                self.rushed
-                and counter.kind == "unit"
-                and "move" in state.phase.does
-                and not str(source).endswith("setup")
-            ):
+            if counter.kind == "unit" and not waiting and self._play_has_begun(counter.side):
+                return [Action(event=event, units=(counter,), side=counter.side, activity="move")]
+            if counter.kind == "unit" and self._marches_on() and not str(source).endswith("setup"):
                 continue
             activity = "" if earlier else self._activity(counter, source, event.to)
             places = () if event.to is None else (event.to,)
@@ -118,9 +116,21 @@ class Arrivals(Procedure):
                     side=counter.side,
                     activity=activity,
                     source=source,
+                    doubt="it may have moved since its set-up"
+                    * bool(earlier and state.phase.id == "pre-game"),
                 )
             )
         return actions or None
+
+    def _play_has_begun(self, side: str) -> bool:
+        """Whether the tracker was left at the set-up, going by a battle or by the phases that it skips."""
+        battles = (it for it in self.referee.rest_of_phase() if isinstance(it, Roll) and it.dice == "combat")
+        return self.referee[Turns].skips_another(side, "move") or any(battles)
+
+    def _marches_on(self) -> bool:
+        """Whether a reinforcement's drag is movement, perhaps in a phase that is yet to be clicked."""
+        phase = self.state.phase
+        return self.rushed and ("move" in phase.does or ("attack" in phase.does and phase.id != BASIC[-1]))
 
     def _activity(self, counter: Counter, source: Place, to: Place | None) -> str:
         roused = counter.faction == "jp" and (
@@ -130,9 +140,16 @@ class Arrivals(Procedure):
             return ""
         if "setup" in self.state.phase.does:
             return "" if "air" in counter.words else "setup"
+        if self.is_set_up_late(source):
+            return ""
         if self.state.turn > 1 and self.state.phase.id in TURN_OPENING:
             return ""
         return "reinforce" if not str(source).endswith("setup") or self.state.turn > 1 else "setup"
+
+    def is_set_up_late(self, source: Place) -> bool:
+        """Whether set-up goes on after the click that ends it, with nothing yet played."""
+        unplayed = self.state.phase.id == "pre-game" and self.referee[Turns].latest[1] in ("", "setup")
+        return unplayed and str(source).endswith("setup")
 
     def apply(self, action: Entering) -> None:
         unit = action.units[0]
@@ -146,7 +163,7 @@ class Arrivals(Procedure):
         for counter, it in self.entered.items():
             place = self.state.places.get(counter)
             if place and place != it.source and not it.fouled and not self.is_waiting(counter):
-                doubt = "" if ended else UNFINISHED
+                doubt = it.doubt if ended else UNFINISHED
                 yield Arrival(
                     event=it.event,
                     units=it.units,

@@ -247,6 +247,8 @@ class Marches(Movement):
             return infiltration if onward and "light" in unit.words else ""
         if march.resumed and self._may_be_another_move(march):
             return BEHIND
+        if march.resumed and self._may_be_put_right(march):
+            return "it may have been dropped beside its hex, and put right later"
         if self._hurdles(march) or (
             "light" in unit.words and route_if(self.referee, march, ignoring=["zoc"])
         ):
@@ -260,6 +262,14 @@ class Marches(Movement):
         if not self.referee[Turns].skips_another(march.side, "move"):
             return False
         return self.route(march.unit, march.legs[-1:], march.paces, march.supplied) is not None
+
+    def _may_be_put_right(self, march: March) -> bool:
+        """Whether the last drag is of one hex, and the one before could have gone straight there."""
+        start, end = march.places[-2:] if march.legs[1:] else ("", "")
+        if not (isinstance(start, int) and isinstance(end, int) and self.game.grid.touch(start, end)):
+            return False
+        legs = (*march.legs[:-2], self.leg(march.unit, march.legs[-2].start, end))
+        return self.route(march.unit, legs, march.paces, march.supplied) is not None
 
     def _is_bridged(self, march: March) -> bool:
         pace, grid = march.paces[0], self.game.grid

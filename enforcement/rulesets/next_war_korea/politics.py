@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 from enforcement.events import Declaration, Event, Move, PhaseChange, Roll, ValueChange
 from enforcement.findings import Verdict
 from enforcement.rules import Action, Fault, Procedure, Rules
+from enforcement.rulesets.next_war_korea.repeats import is_overruled
 from enforcement.rulesets.next_war_korea.terms import ALLIED, FULL_INTERVENTION, NON_ALLIED
 from enforcement.rulesets.next_war_korea.theatre import SeriesPlay, Theatre
 from gamecore.hexgrid import HexSet, members
@@ -160,7 +161,7 @@ class Politics(Procedure):
             if event.dice == "provocation":
                 return [Provocation(event=event, side=event.actor, roll=sum(event.values))]
         elif event.command == "veto":
-            return [Veto(event=event, side=event.choice)]
+            return () if is_overruled(self.referee, event) else [Veto(event=event, side=event.choice)]
         return None
 
     def apply(self, action: Choice | Provocation | SeriesPlay) -> None:

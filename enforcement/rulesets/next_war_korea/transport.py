@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Container, Iterable, Sequence
+from itertools import takewhile
 from typing import TYPE_CHECKING, ClassVar
 
-from enforcement.events import Declaration, Move
+from enforcement.events import Declaration, Move, Roll
 from enforcement.mechanics.combat import Declaring
 from enforcement.mechanics.control import Control
 from enforcement.mechanics.movement import March, Movement
@@ -141,6 +142,15 @@ class Transports(Procedure):
         march = self.referee[Movement].march(event, unit, start, end)
         return isinstance(march, March) and not self.referee.objections_to([march])
 
+    def is_put_right(self, transport: Transport) -> bool:
+        """Whether the unit's next drag, before any roll, is one hex on to where it could have landed."""
+        unit, (start, end) = transport.unit, transport.places
+        unrolled = takewhile(lambda it: not isinstance(it, Roll), self.referee.rest_of_phase())
+        to = next((it.to for it in unrolled if isinstance(it, Move) and unit.id in it.units), None)
+        if not (isinstance(end, int) and isinstance(to, int) and self.game.grid.touch(end, to)):
+            return False
+        return not self.obstacle(unit, transport.mode, start, to)
+
     def marchers(self, transport: Transport) -> set[Counter]:
         """Of this unit and those that went the same way in this phase, any that needed no lift."""
         same = (it for it in (*self.carried, transport) if it.mode == transport.mode)
@@ -235,8 +245,12 @@ def suits_the_unit(referee: Referee, transport: Transport) -> Fault | None:
         return Fault("an outpost stays where it was placed", sections=("2.2.1",))
     if transport.mode in ("air", "sea") and within(referee.state.enemies(transport.side), end):
         return Fault("the hex holds an enemy unit", rests_on=("transport",))
-    fault = referee[Transports].obstacle(transport.unit, transport.mode, start, end)
-    return _unless_marched(fault) if fault and referee[Transports].could_have_marched(transport) else fault
+    transports = referee[Transports]
+    if not (fault := transports.obstacle(transport.unit, transport.mode, start, end)):
+        return None
+    if transports.is_put_right(transport):
+        return Fault(f"{fault.message}, unless it was only dropped beside its hex", "unverifiable")
+    return _unless_marched(fault) if transports.could_have_marched(transport) else fault
 
 
 @rules.add("transport.limit", on=Transport, sections="5.2 5.4 5.5 3.8.1 3.8.2 7.1.6", rests_on=("counters",))
