@@ -169,18 +169,25 @@ class Log:
         return not finding.units or not set(finding.units).isdisjoint(_named(self.events[at]))
 
     def _slips(self, finding: Finding, at: int) -> list[Amendment]:
-        """The corrections that may bear on a finding, the nearest first."""
+        """The corrections that may bear on a finding, the nearest first, and rather one that puts back."""
         near = self.corrected[
             bisect_left(self.corrected, at - REACH) : bisect_right(self.corrected, at + SOON)
         ]
         slips = []
-        for slip in sorted(near, key=lambda it: abs(at - it)):
+        for slip in sorted(near, key=lambda it: abs(at - it) - 2 * self.corrections[it][1]):
             correction, is_back = self.corrections[slip]
             named = finding.verdict == "illegal" and bool(finding.units) and self._concerns(finding, slip)
             is_the_foul = self.steps[slip] == finding.step and (finding.verdict == "illegal" or is_back)
-            if is_the_foul or (correction == slip + 1 and (is_back or (named and self._fell_beside(slip)))):
+            is_next = correction == slip + 1 or (is_back and self._was_the_wrong_one(slip, correction))
+            if is_the_foul or (is_next and (is_back or (named and self._fell_beside(slip)))):
                 slips.append(Amendment((slip, correction) if is_back else (slip,)))
         return slips[:MOST_CORRECTIONS]
+
+    def _was_the_wrong_one(self, at: int, correction: int) -> bool:
+        """Whether another counter is dragged to the same place just before this one is put back."""
+        first, second = self.events[at : at + 2]
+        are_drags = isinstance(first, Move) and isinstance(second, Move) and first.to == second.to
+        return are_drags and correction == at + 2
 
     def _fell_beside(self, at: int) -> bool:
         """Whether a drag ended next to the hex that the next one goes to. Further off, it is a waypoint."""

@@ -60,6 +60,8 @@ class Attacks(Procedure):
         attackers = [unit for unit in attackers if unit.side == state.phase.side] or attackers
         if not attackers:
             return self._unclear(roll, "a combat die was rolled with no attacker declared")
+        if astray := [unit for unit in attackers if unit not in state.places]:
+            return self._unclear(roll, "it was declared as an attacker, but is in no hex or box", astray)
         side = attackers[0].side
         marked = (state.hex_of(unit) for unit in self._roles("target") if unit.side != side)
         targets = tuple(dict.fromkeys(filter(None, marked))) or self._only_target(attackers)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, ClassVar
 
 from enforcement.events import Event, Move
 from enforcement.mechanics.combat import Combat
@@ -24,7 +24,7 @@ class Stack(Action):
 
 
 class Overstacks(Procedure):
-    reads = (Move,)
+    reads: ClassVar[tuple[type[Event], ...]] = (Move,)
     watches = (Action,)
 
     def begin_phase(self) -> None:

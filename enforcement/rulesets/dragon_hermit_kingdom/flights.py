@@ -130,12 +130,15 @@ class Flights(Part):
     def _is_out(self, unit: Counter, sortie: Sortie) -> bool:
         """An aircraft over a friendly base is still flying until it has had its mission."""
         if sortie.landed:
-            return not (sortie.done or sortie.homing or sortie.free or self.state.places[unit] == sortie.base)
+            return not (
+                sortie.done or sortie.homing or sortie.free or self.state.origin_of(unit) == sortie.base
+            )
         return sortie.homing or not sortie.done
 
     def engage(self, unit: Counter, cause: Action, *, done: bool) -> None:
-        sortie = self.sorties.setdefault(unit, Sortie(self.state.places[unit], cause, False))
-        sortie.engaged, sortie.done, sortie.homing = True, done, False
+        if base := self.state.origin_of(unit):
+            sortie = self.sorties.setdefault(unit, Sortie(base, cause, False))
+            sortie.engaged, sortie.done, sortie.homing = True, done, False
 
     def drag(self, event: Move, unit: Counter, start: Place, end: Place) -> Action | None:
         if AIR not in unit.tags:

@@ -35,9 +35,10 @@ class Helicopters(Part):
         phase = self.state.phase
         commandos = unit.side == COMMUNIST and self.referee[Clock].allows(COMMUNIST, "administer")
         own = phase.side == unit.side and ("move" in phase.does or "supply" in phase.does)
-        if unit.type != HELICOPTER or not (commandos or own) or not self.state.steps(unit):
+        place = self.state.origin_of(unit)
+        if unit.type != HELICOPTER or not (place and (commandos or own) and self.state.steps(unit)):
             return None
-        return Sacrifice(event=event, units=(unit,), places=(self.state.places[unit],), side=unit.side)
+        return Sacrifice(event=event, units=(unit,), places=(place,), side=unit.side)
 
     def gain(self, event: Event, unit: Counter) -> Action | None:
         back = unit in self.spent and isinstance(event, Move) and (event.to,) == self.spent[unit].places

@@ -36,6 +36,7 @@ class Thinning(Action):
 
 
 class Stacks(Part, Overstacks):
+    reads = ()
     watches = (Action,)
 
     def __init__(self, referee: Referee) -> None:

@@ -79,7 +79,7 @@ class Supports(Procedure):
         units = map(self.game.counters.__getitem__, () if is_overruled(self.referee, event) else event.units)
         if event.command == "support":
             return [Supporting(event=event, units=(unit,), side=unit.side) for unit in units]
-        return [Detection(event=event, units=(unit,), side=ENEMY[unit.side]) for unit in units]
+        return [Detection(event=event, units=(unit,), side=ENEMY[unit.side]) for unit in units if unit.side]
 
     def apply(self, action: Action) -> None:
         if isinstance(action, Tallying):
