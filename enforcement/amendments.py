@@ -5,6 +5,8 @@ from __future__ import annotations
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence
 from functools import cached_property
+from itertools import product
+from types import UnionType
 from typing import NamedTuple
 
 from enforcement.events import (
@@ -18,7 +20,7 @@ from enforcement.events import (
     ValueChange,
 )
 from enforcement.findings import Finding
-from enforcement.mechanics.amends import Belated, Redrag, Reversal
+from enforcement.mechanics.amends import Afterthought, Belated, Redrag, Reversal
 from enforcement.mechanics.sequence import Overdue
 from enforcement.referee import Referee
 from enforcement.rules import Action
@@ -26,11 +28,13 @@ from enforcement.rules import Action
 MOST_CORRECTIONS = 3
 """Tried for one finding."""
 MOST_CLICKS = 3
-"""That come too soon together. Of a longer run, only the last can be one too many."""
+"""That come too soon together."""
 REACH = 60
 """The events between a slip and a finding that it may have caused."""
 SOON = 12
 """The events after a click in which the rest of its phase shows."""
+LATEST_CORRECTION = 3
+"""The events after a drag in which another to the next hex may put it right."""
 LONGEST_RUN = 6
 """Of findings that one click is shifted past."""
 FORGOTTEN_CLICK, WRONG_PHASE = "sequence.tracker", "sequence.phase"
@@ -42,14 +46,18 @@ class Amendment(NamedTuple):
     events: tuple[int, ...]
     """Indexes of the events that it takes from their places."""
     before: int | None = None
-    """Where clicks are put instead. Anything else is left out."""
+    """Where they are put instead, if they are not left out. If that is the first, the rest replace it."""
+
+    def shifts(self) -> dict[int, int | None]:
+        return {at: None if at == self.before else self.before for at in self.events}
 
 
 class Log:
     def __init__(self, referee: Referee, events: Sequence[Event]) -> None:
         self.game, self.position, self.events = referee.game, referee.state.start, events
         self._is_grave = referee.state.is_grave
-        fouls = (it for it in referee.findings if it.verdict == "illegal")
+        fouls = [it for it in referee.findings if it.verdict == "illegal"]
+        self._accused = {it.step for it in fouls}
         self.battles = [(step, it) for it in fouls if (step := self._battle_of(it)) is not None]
         """The fouls that are about a combat roll, each with the step of that."""
         self.suspected = {step for step, _ in self.battles}
@@ -111,14 +119,22 @@ class Log:
             # A record's line with several hexes is a path that was meant.
             if (earlier := latest.get(subjects)) and self.steps[earlier[0]] != event.step:
                 is_back = earlier[1] == {value}
-                goes_on = isinstance(event, Move) and not self._is_grave(event.to)
-                if is_back or (earlier[0] == at - 1 and (goes_on or isinstance(event, ValueChange))):
+                if is_back or self._overrules(at, earlier[0]):
                     found[earlier[0]] = at, is_back
             # Nothing takes back the sight of what was drawn.
             if cups.isdisjoint(old):
                 latest[subjects] = at, old
             values.update(dict.fromkeys(subjects, value))
         return dict(sorted(found.items()))
+
+    def _overrules(self, at: int, earlier: int) -> bool:
+        """Whether a second drag or setting may be what the first was meant to be."""
+        first, second = self.events[earlier], self.events[at]
+        if not (isinstance(first, Move) and isinstance(second, Move)):
+            return isinstance(second, ValueChange) and at == earlier + 1
+        if at > earlier + 1:
+            return at <= earlier + LATEST_CORRECTION and self._missed(earlier, at)
+        return not (self._is_grave(second.to) and isinstance(first.to, int))
 
     @cached_property
     def corrected(self) -> list[int]:
@@ -139,14 +155,19 @@ class Log:
         """`later` are the next few findings."""
         at = self._index(finding)
         yield from self._slips(finding, at)
+        if finding.rule == "victory.play-on":
+            return  # In an earlier phase it would only come before the end.
+        if finding.verdict == "illegal":
+            yield from self._afterthought(at)
         if isinstance(self.events[at], Declaration) and not finding.rule.startswith("sequence."):
             return  # In another phase it might only escape the rules that bear on it.
         following = bisect_right(self.clicks, at)
         reach = REACH if finding.verdict == "illegal" else SOON if finding.rule == FORGOTTEN_CLICK else 0
         click = self.clicks[following - 1] if following else -REACH
         if at - click < reach and not self._would_split_a_battle(click, at):
+            is_untimely = finding.rule in (WRONG_PHASE, FORGOTTEN_CLICK, *(it.rule for it in later[:1]))
             for end in (*_unbroken(finding, later)[-1:], finding):
-                yield from self._delays(following - 1, self._index(end), finding.rule == WRONG_PHASE)
+                yield from self._delays(following - 1, self._index(end), is_untimely)
         following -= isinstance(self.events[at], PhaseChange)  # The click that ends the finding's phase.
         if following < len(self.clicks) and finding.verdict == "illegal":
             ran_on = _runs_on(finding, later) or finding.step + 1 in self._late
@@ -173,15 +194,25 @@ class Log:
         near = self.corrected[
             bisect_left(self.corrected, at - REACH) : bisect_right(self.corrected, at + SOON)
         ]
-        slips = []
-        for slip in sorted(near, key=lambda it: abs(at - it) - 2 * self.corrections[it][1]):
-            correction, is_back = self.corrections[slip]
-            named = finding.verdict == "illegal" and bool(finding.units) and self._concerns(finding, slip)
-            is_the_foul = self.steps[slip] == finding.step and (finding.verdict == "illegal" or is_back)
-            is_next = correction == slip + 1 or (is_back and self._was_the_wrong_one(slip, correction))
-            if is_the_foul or (is_next and (is_back or (named and self._fell_beside(slip)))):
-                slips.append(Amendment((slip, correction) if is_back else (slip,)))
-        return slips[:MOST_CORRECTIONS]
+        near.sort(key=lambda it: abs(at - it) - 2 * self.corrections[it][1])
+        return [it for slip in near if (it := self._undoing(slip, finding, at))][:MOST_CORRECTIONS]
+
+    def _undoing(self, slip: int, finding: Finding, at: int) -> Amendment | None:
+        """Takes out an event that was corrected, if it may have caused a finding."""
+        correction, is_back = self.corrections[slip]
+        is_foul, is_next = finding.verdict == "illegal", correction == slip + 1
+        is_found = self.steps[slip] == finding.step
+        if is_back:
+            bears = is_found or is_next or self._was_the_wrong_one(slip, correction)
+            return Amendment((slip, correction)) if bears else None
+        named = is_foul and bool(finding.units) and self._concerns(finding, slip)
+        if is_next:
+            follows = named or self.steps[correction] == finding.step
+            bears = (is_foul and is_found) or (follows and self._missed(slip, correction))
+            return Amendment((slip,)) if bears else None
+        is_there = self.game.place_id(getattr(self.events[slip], "to", "")) in finding.hexes
+        bears = is_foul and (named or is_there or slip <= at <= correction)
+        return Amendment((slip, correction), before=slip) if bears else None
 
     def _was_the_wrong_one(self, at: int, correction: int) -> bool:
         """Whether another counter is dragged to the same place just before this one is put back."""
@@ -189,25 +220,38 @@ class Log:
         are_drags = isinstance(first, Move) and isinstance(second, Move) and first.to == second.to
         return are_drags and correction == at + 2
 
-    def _fell_beside(self, at: int) -> bool:
-        """Whether a drag ended next to the hex that the next one goes to. Further off, it is a waypoint."""
-        first, second = (getattr(event, "to", None) for event in self.events[at : at + 2])
-        return isinstance(first, int) and isinstance(second, int) and self.game.grid.touch(first, second)
+    def _missed(self, at: int, correction: int) -> bool:
+        """Whether a drag ended beside a later one's hex, or outside its box. Further off is a waypoint."""
+        first, second = (getattr(self.events[it], "to", None) for it in (at, correction))
+        if isinstance(first, int) and isinstance(second, int):
+            return self.game.grid.touch(first, second)
+        return isinstance(second, str) and not isinstance(first, int) and correction == at + 1
 
-    def run(self, click: int) -> tuple[int, ...]:
-        end = click
-        while end < len(self.events) and isinstance(self.events[end], PhaseChange):
+    def _afterthought(self, at: int) -> Iterator[Amendment]:
+        """The latest declarations that came between a die and its result are put before the die."""
+        for roll in reversed(range(max(0, at - REACH), at)):
+            said = self.run(roll + 1, Declaration) if isinstance(self.events[roll], Roll) else ()
+            if said and self.run(said[-1] + 1, Move | StepChange):
+                if self._accused.isdisjoint(self.steps[it] for it in said):
+                    yield Amendment(said, roll)
+                return
+
+    def run(self, start: int, kind: type[Event] | UnionType = PhaseChange) -> tuple[int, ...]:
+        end = start
+        while end < len(self.events) and isinstance(self.events[end], kind):
             end += 1
-        return tuple(range(click, end))
+        return tuple(range(start, end))
 
     def _delays(self, number: int, at: int, is_untimely: bool = False) -> Iterator[Amendment]:
-        """A run of clicks is put off until the next, as if forgotten, or else until after an event."""
+        """A run of clicks is put off until the next, as if forgotten, or else until after an event.
+
+        If play seems to be in the wrong phase, the last click alone may be one too many.
+        """
         run = self.run(self.clicks[number])
         until = self.clicks[number + 1] if number + 1 < len(self.clicks) else len(self.events)
-        run = run[-1:] if is_untimely and len(run) > MOST_CLICKS else run
-        for before in (until, at + 1) if len(run) <= MOST_CLICKS else ():
-            if run[-1] + 1 < before <= until:
-                yield Amendment(run, before)
+        for before, clicks in product((until, at + 1), (run, run[-1:]) if is_untimely else (run,)):
+            if len(clicks) <= MOST_CLICKS and run[-1] + 1 < before <= until:
+                yield Amendment(clicks, before)
 
     def _first_drag(self, finding: Finding, at: int) -> int:
         """Of those in a row, up to an event, that a finding may be about."""
@@ -230,7 +274,10 @@ class Log:
         if isinstance(slip, PhaseChange):
             event = self.events[amendment.events[-1] + 1]
             return Belated(event=event, side=event.actor)
-        if not (units := tuple([self.game.counters[id] for id in _named(slip)])):
+        units = tuple([self.game.counters[id] for id in _named(slip)])
+        if isinstance(slip, Declaration):
+            return Afterthought(event=slip, units=units, side=slip.actor)
+        if not units:
             return None
         at, is_back = self.corrections[amendment.events[0]]
         event, side = self.events[at], units[0].side

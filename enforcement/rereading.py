@@ -117,8 +117,7 @@ class _Screen:
 
 
 def _is_suspect(finding: Finding) -> bool:
-    """No slip explains playing on after the game has ended."""
-    return (finding.verdict == "illegal" and finding.rule != "victory.play-on") or finding.rule in SYMPTOMS
+    return finding.verdict == "illegal" or finding.rule in SYMPTOMS
 
 
 def _kinder(
@@ -166,7 +165,7 @@ class _Rereader(Referee):
         position, indexes = excerpt or (log.position, range(len(log.events)))
         super().__init__(log.game, position, options)
         self.suspected = log.suspected
-        shifted = {at: it.before for it in amendments for at in it.events}
+        shifted = dict(shift for it in amendments for shift in it.shifts().items())
         order = sorted(
             (at if before is None else before - 0.5, at)
             for at in indexes

@@ -61,6 +61,16 @@ class Slipper:
         fewer.units = tuple(self.random.sample(event.units, len(event.units) - 1))
         return Edit(at, at + 1, [fewer])
 
+    def late_declaration(self, at: int) -> Edit | None:
+        """The last one before a die is made just after it, and before the result is carried out."""
+        kinds = [*map(type, self.events[at : at + 3])]
+        if kinds not in ([Declaration, Roll, Move], [Declaration, Roll, StepChange]):
+            return None
+        return Edit(at, at + 2, [self.events[at + 1], self.events[at]])
+
+    def declared_twice(self, at: int) -> Edit | None:
+        return Edit(at, at, [self.events[at]]) if isinstance(self.events[at], Declaration) else None
+
     def no_roll(self, at: int) -> Edit | None:
         return Edit(at, at + 1) if isinstance(self.events[at], Roll) else None
 
@@ -79,6 +89,11 @@ class Slipper:
         return (
             Edit(start, at + 1, [click, *self.events[start:at]]) if isinstance(click, PhaseChange) else None
         )
+
+    def extra_click(self, at: int) -> Edit | None:
+        """The click that ends a phase is made with the one that begins it."""
+        end = at + 1 + len(phase := self._phase_after(at))
+        return Edit(at + 1, end + 1, [self.events[end], *phase]) if phase and end < len(self.events) else None
 
     def swapped_results(self, at: int) -> Edit | None:
         roll, before = self.events[at], reversed(self.events[:at])
@@ -99,6 +114,21 @@ class Slipper:
         if not isinstance(event, Move) or not isinstance(event.to, int):
             return None
         return Edit(at, at, [Move(event.units, self._beside(event.to), actor=event.actor)])
+
+    def late_correction(self, at: int) -> Edit | None:
+        """As `wrong_hex`, but another counter is dragged before it is put right."""
+        pair, slip = self.events[at : at + 2], self.wrong_hex(at)
+        if not slip or [*map(type, pair)] != [Move, Move] or set(_changed(pair[0])) & set(_changed(pair[1])):
+            return None
+        return Edit(at, at + 2, [*slip.events, *reversed(pair)])
+
+    def wrong_box(self, at: int) -> Edit | None:
+        """A counter is dropped in another box, or on the bare table, on the way to its own."""
+        event = self.events[at]
+        if not isinstance(event, Move) or not isinstance(event.to, str):
+            return None
+        others = [id for id, box in self.game.spec.boxes.items() if id != event.to and box.kind != "cup"]
+        return Edit(at, at, [Move(event.units, self.random.choice([*others, None]), actor=event.actor)])
 
     def nudge(self, at: int) -> Edit | None:
         """Any unit is dragged to the next hex, and back."""

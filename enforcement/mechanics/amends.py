@@ -22,6 +22,10 @@ class Reversal(Action):
     """A counter that was turned over or marked is put back as it was."""
 
 
+class Afterthought(Action):
+    """A declaration for a die that has just been rolled."""
+
+
 class Belated(Action):
     """The first thing done after a click that came too soon."""
 
@@ -31,13 +35,19 @@ def stays_where_it_is_put(referee: Referee, redrag: Redrag) -> str:
     """A drag that is put right is judged as if it had not been made."""
     if redrag.is_back:
         return "it was dragged away and put back, so that drag was taken back"
-    return "it was put down in one place and straight away in another, so the first drag was taken back"
+    return "it was put down in one place and then in another, so the first drag was taken back"
 
 
 @rules.add("unit.take-back", on=Reversal, verdict="irregular")
 def stays_as_it_is_turned(referee: Referee, reversal: Reversal) -> str:
     """A counter that is turned over or marked, and put back as it was, has not changed."""
     return "a change to the counter was taken back"
+
+
+@rules.add("dice.late-declaration", on=Afterthought, verdict="irregular")
+def declares_before_the_roll(referee: Referee, afterthought: Afterthought) -> str:
+    """What is declared once the die has been seen needs the opponent's consent."""
+    return "this was declared just after the die was rolled, so counting it needs the opponent's consent"
 
 
 @rules.add("sequence.belated", on=Belated, verdict="irregular")

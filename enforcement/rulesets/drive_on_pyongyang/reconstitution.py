@@ -77,6 +77,8 @@ class Reconstitution(Procedure):
         ):
             return None
         turn = self.state.turn
+        if isinstance(event, Declaration) and self.kind == DISCRETIONARY:
+            return ()  # The button was pressed twice.
         if turn + 1 in self.due and self.state.phase.id in ("north-second", "echelon", "closing"):
             return [Check(event=event, activity="reconstitute")]
         if turn in self.due or isinstance(event, Declaration):

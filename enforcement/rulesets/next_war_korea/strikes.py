@@ -147,7 +147,9 @@ class Strikes(Procedure):
         elif isinstance(action, Mission):
             self._sent.update(action.units)
             if action.kind == "strike":
-                self._weapons[action.side] += [self._weapon(it) for it in action.units if "pilot" in it.values]
+                self._weapons[action.side] += [
+                    self._weapon(it) for it in action.units if "pilot" in it.values
+                ]
         elif isinstance(action.event, Roll):
             self._rolled_since.update(self._before)
             if action.event.dice in DICE:

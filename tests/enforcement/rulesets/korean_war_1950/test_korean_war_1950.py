@@ -30,7 +30,8 @@ def test_record(case):
 
 def test_every_rule_is_broken_by_some_record(game):
     rules = {rule.id for rule in rulebook_of(game).rules}
-    assert rules - records.rules_tested(HERE) - {"victory.open", "unit.take-back"} == set()
+    shown_by_other_games = {"victory.open", "unit.take-back", "dice.late-declaration"}
+    assert rules - records.rules_tested(HERE) - shown_by_other_games == set()
 
 
 def test_every_step_of_the_aid_is_listed_and_none_is_missing(game):
