@@ -9,16 +9,8 @@ from itertools import product
 from types import UnionType
 from typing import NamedTuple
 
-from enforcement.events import (
-    Declaration,
-    Event,
-    Move,
-    PhaseChange,
-    Roll,
-    StatusChange,
-    StepChange,
-    ValueChange,
-)
+from enforcement.corrections import Overruling, corrections
+from enforcement.events import Declaration, Event, Move, PhaseChange, Roll, StatusChange, StepChange
 from enforcement.findings import Finding
 from enforcement.mechanics.amends import Afterthought, Belated, Redrag, Reversal
 from enforcement.mechanics.sequence import Overdue
@@ -33,8 +25,6 @@ REACH = 60
 """The events between a slip and a finding that it may have caused."""
 SOON = 12
 """The events after a click in which the rest of its phase shows."""
-LATEST_CORRECTION = 3
-"""The events after a drag in which another to the next hex may put it right."""
 LONGEST_RUN = 6
 """Of findings that one click is shifted past."""
 FORGOTTEN_CLICK, WRONG_PHASE = "sequence.tracker", "sequence.phase"
@@ -48,6 +38,10 @@ class Amendment(NamedTuple):
     before: int | None = None
     """Where they are put instead, if they are not left out. If that is the first, the rest replace it."""
 
+    def overtakes(self, other: Amendment) -> bool:
+        """Whether it brings forward the click that others were put off until."""
+        return self.events[0] == other.before and (self.before or self.events[0]) < self.events[0]
+
     def shifts(self) -> dict[int, int | None]:
         return {at: None if at == self.before else self.before for at in self.events}
 
@@ -55,9 +49,8 @@ class Amendment(NamedTuple):
 class Log:
     def __init__(self, referee: Referee, events: Sequence[Event]) -> None:
         self.game, self.position, self.events = referee.game, referee.state.start, events
-        self._is_grave = referee.state.is_grave
+        self._state = referee.state
         fouls = [it for it in referee.findings if it.verdict == "illegal"]
-        self._accused = {it.step for it in fouls}
         self.battles = [(step, it) for it in fouls if (step := self._battle_of(it)) is not None]
         """The fouls that are about a combat roll, each with the step of that."""
         self.suspected = {step for step, _ in self.battles}
@@ -97,44 +90,8 @@ class Log:
         return [at for at, it in enumerate(is_click) if it and not (at and is_click[at - 1])]
 
     @cached_property
-    def corrections(self) -> dict[int, tuple[int, bool]]:
-        """Each event that a later one overrules: that one, and whether it puts back what was there."""
-        start, found = self.position, dict[int, tuple[int, bool]]()
-        values: dict[tuple[str, ...], object] = {
-            **{("place", id): place for id, place in start.places.items()},
-            **{("losses", id): start.losses.get(id, 0) for id in self.game.counters},
-            **{("value", name): value for name, value in start.variables.items()},
-        }
-        cups = {id for id, box in self.game.spec.boxes.items() if box.kind == "cup"}
-        latest: dict[frozenset[tuple[str, ...]], tuple[int, set[object]]] = {}
-        for at, event in enumerate(self.events):
-            if isinstance(event, (Roll, PhaseChange)):
-                latest.clear()
-            if not (change := _change(event)):
-                continue
-            subjects, value = change
-            old: set[object] = (
-                {not value} if isinstance(event, StatusChange) else set(map(values.get, subjects))
-            )
-            # A record's line with several hexes is a path that was meant.
-            if (earlier := latest.get(subjects)) and self.steps[earlier[0]] != event.step:
-                is_back = earlier[1] == {value}
-                if is_back or self._overrules(at, earlier[0]):
-                    found[earlier[0]] = at, is_back
-            # Nothing takes back the sight of what was drawn.
-            if cups.isdisjoint(old):
-                latest[subjects] = at, old
-            values.update(dict.fromkeys(subjects, value))
-        return dict(sorted(found.items()))
-
-    def _overrules(self, at: int, earlier: int) -> bool:
-        """Whether a second drag or setting may be what the first was meant to be."""
-        first, second = self.events[earlier], self.events[at]
-        if not (isinstance(first, Move) and isinstance(second, Move)):
-            return isinstance(second, ValueChange) and at == earlier + 1
-        if at > earlier + 1:
-            return at <= earlier + LATEST_CORRECTION and self._missed(earlier, at)
-        return not (self._is_grave(second.to) and isinstance(first.to, int))
+    def corrections(self) -> dict[int, Overruling]:
+        return corrections(self._state, self.events)
 
     @cached_property
     def corrected(self) -> list[int]:
@@ -168,6 +125,8 @@ class Log:
             is_untimely = finding.rule in (WRONG_PHASE, FORGOTTEN_CLICK, *(it.rule for it in later[:1]))
             for end in (*_unbroken(finding, later)[-1:], finding):
                 yield from self._delays(following - 1, self._index(end), is_untimely)
+            if finding.step in self._late:
+                yield from self._delays(following - 1, at - 1)
         following -= isinstance(self.events[at], PhaseChange)  # The click that ends the finding's phase.
         if following < len(self.clicks) and finding.verdict == "illegal":
             ran_on = _runs_on(finding, later) or finding.step + 1 in self._late
@@ -194,23 +153,23 @@ class Log:
         near = self.corrected[
             bisect_left(self.corrected, at - REACH) : bisect_right(self.corrected, at + SOON)
         ]
-        near.sort(key=lambda it: abs(at - it) - 2 * self.corrections[it][1])
+        near.sort(key=lambda it: abs(at - it) - 2 * self.corrections[it].is_back)
         return [it for slip in near if (it := self._undoing(slip, finding, at))][:MOST_CORRECTIONS]
 
     def _undoing(self, slip: int, finding: Finding, at: int) -> Amendment | None:
         """Takes out an event that was corrected, if it may have caused a finding."""
-        correction, is_back = self.corrections[slip]
+        correction, is_back, was_a_miss = self.corrections[slip]
         is_foul, is_next = finding.verdict == "illegal", correction == slip + 1
         is_found = self.steps[slip] == finding.step
         if is_back:
             bears = is_found or is_next or self._was_the_wrong_one(slip, correction)
             return Amendment((slip, correction)) if bears else None
+        to = getattr(self.events[slip], "to", None)
         named = is_foul and bool(finding.units) and self._concerns(finding, slip)
         if is_next:
-            follows = named or self.steps[correction] == finding.step
-            bears = (is_foul and is_found) or (follows and self._missed(slip, correction))
-            return Amendment((slip,)) if bears else None
-        is_there = self.game.place_id(getattr(self.events[slip], "to", "")) in finding.hexes
+            follows = named or self.steps[correction] == finding.step or (is_foul and not isinstance(to, int))
+            return Amendment((slip,)) if (is_foul and is_found) or (was_a_miss and follows) else None
+        is_there = isinstance(to, int) and self.game.place_id(to) in finding.hexes
         bears = is_foul and (named or is_there or slip <= at <= correction)
         return Amendment((slip, correction), before=slip) if bears else None
 
@@ -220,19 +179,13 @@ class Log:
         are_drags = isinstance(first, Move) and isinstance(second, Move) and first.to == second.to
         return are_drags and correction == at + 2
 
-    def _missed(self, at: int, correction: int) -> bool:
-        """Whether a drag ended beside a later one's hex, or outside its box. Further off is a waypoint."""
-        first, second = (getattr(self.events[it], "to", None) for it in (at, correction))
-        if isinstance(first, int) and isinstance(second, int):
-            return self.game.grid.touch(first, second)
-        return isinstance(second, str) and not isinstance(first, int) and correction == at + 1
-
     def _afterthought(self, at: int) -> Iterator[Amendment]:
-        """The latest declarations that came between a die and its result are put before the die."""
+        """The latest declaration for counters between a die and its result is put before the die."""
         for roll in reversed(range(max(0, at - REACH), at)):
             said = self.run(roll + 1, Declaration) if isinstance(self.events[roll], Roll) else ()
             if said and self.run(said[-1] + 1, Move | StepChange):
-                if self._accused.isdisjoint(self.steps[it] for it in said):
+                commands = {getattr(self.events[it], "command", "") for it in said}
+                if len(commands) == 1 and _named(self.events[said[0]]):
                     yield Amendment(said, roll)
                 return
 
@@ -245,10 +198,11 @@ class Log:
     def _delays(self, number: int, at: int, is_untimely: bool = False) -> Iterator[Amendment]:
         """A run of clicks is put off until the next, as if forgotten, or else until after an event.
 
-        If play seems to be in the wrong phase, the last click alone may be one too many.
+        If play seems to be in the wrong phase, or fills one, the last click alone may be one too many.
         """
         run = self.run(self.clicks[number])
         until = self.clicks[number + 1] if number + 1 < len(self.clicks) else len(self.events)
+        is_untimely = is_untimely or until - run[-1] > SOON
         for before, clicks in product((until, at + 1), (run, run[-1:]) if is_untimely else (run,)):
             if len(clicks) <= MOST_CLICKS and run[-1] + 1 < before <= until:
                 yield Amendment(clicks, before)
@@ -279,7 +233,7 @@ class Log:
             return Afterthought(event=slip, units=units, side=slip.actor)
         if not units:
             return None
-        at, is_back = self.corrections[amendment.events[0]]
+        at, is_back, _ = self.corrections[amendment.events[0]]
         event, side = self.events[at], units[0].side
         if isinstance(event, Move):
             places = () if event.to is None else (event.to,)
@@ -300,17 +254,3 @@ def _runs_on(finding: Finding, later: Sequence[Finding]) -> bool:
 
 def _named(event: Event) -> tuple[str, ...]:
     return (event.unit,) if isinstance(event, (StepChange, StatusChange)) else getattr(event, "units", ())
-
-
-def _change(event: Event) -> tuple[frozenset[tuple[str, ...]], object] | None:
-    """What an event sets, and to what."""
-    match event:
-        case Move(units, to):
-            return frozenset(("place", id) for id in units), to
-        case StepChange(unit, losses):
-            return frozenset([("losses", unit)]), losses
-        case StatusChange(unit, status, on):
-            return frozenset([("status", unit, status)]), on
-        case ValueChange(name, value):
-            return frozenset([("value", name)]), value
-    return None

@@ -11,6 +11,7 @@ from bisect import bisect_left, bisect_right
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from operator import attrgetter
+from typing import NamedTuple
 
 from enforcement.amendments import SYMPTOMS, Amendment, Log
 from enforcement.events import Event, PhaseChange
@@ -48,6 +49,14 @@ def reread(referee: Referee, events: Sequence[Event], options: Mapping[str, Sett
     return referee
 
 
+class _Gain(NamedTuple):
+    """What an amendment clears from an excerpt."""
+
+    is_whole: bool
+    fouls: int
+    symptoms: int
+
+
 class _Screen:
     """Most amendments explain nothing, and a few phases of the log are enough to show that."""
 
@@ -65,24 +74,29 @@ class _Screen:
         return _SAID(finding) in map(_SAID, self._findings(self._excerpts.around(roll, finding.step), ()))
 
     def promising(self, suspects: Sequence[Finding], kept: Sequence[Amendment]) -> list[Amendment]:
-        """Untried amendments that may help, far enough apart to tell their effects."""
+        """The best untried amendment for each finding, if they are far enough apart to tell their effects."""
         trials, taken, clear_from = [], {at for it in kept for at in it.events}, -1
         for finding, candidates in self._log.candidates(suspects):
+            helpful: dict[Amendment, _Gain] = {}
             for trial in (it for it in candidates if it not in self._tried and taken.isdisjoint(it.events)):
-                first, last = self._log.span(trial)
+                first = self._log.span(trial)[0]
                 if first <= clear_from:
                     break
-                if self._readings[first] >= MOST_READINGS:
+                if self._readings[first] >= MOST_READINGS or any(map(trial.overtakes, kept)):
                     continue
-                helps = self._helps(trial, finding, suspects, kept)
-                if helps is None:
-                    self._unproven.setdefault(trial, True)
                 self._tried.add(trial)
                 self._readings[first] += 1
-                if helps is not False:
-                    trials.append(trial)
-                    clear_from = max(finding.step, last)
+                if (gain := self._gain(trial, finding, suspects, kept)) is None:
+                    self._unproven.setdefault(trial, True)
+                    helpful[trial] = _Gain(is_whole=False, fouls=0, symptoms=0)
+                elif gain.fouls > 0 or (gain.fouls == 0 and gain.symptoms > 0):
+                    helpful[trial] = gain
+                if gain is None or (trial in helpful and gain.is_whole):
                     break
+            if helpful:
+                trials.append(best := max(helpful, key=helpful.__getitem__))
+                self._tried -= helpful.keys() - {best}
+                clear_from = max(finding.step, self._log.span(best)[1])
         return trials
 
     def puts_off(self, trial: Amendment) -> bool:
@@ -92,9 +106,9 @@ class _Screen:
             self._tried.remove(trial)
         return is_doubted
 
-    def _helps(
+    def _gain(
         self, trial: Amendment, finding: Finding, suspects: Sequence[Finding], kept: Sequence[Amendment]
-    ) -> bool | None:
+    ) -> _Gain | None:
         """None if the excerpt does not show the finding, which then rests on earlier play."""
         first, last = self._log.span(trial)
         excerpt = self._excerpts.around(min(first, finding.step), max(last, finding.step))
@@ -104,11 +118,13 @@ class _Screen:
         start = bisect_left(suspects, steps[excerpt.events[0]], key=step)
         within = suspects[start : bisect_right(suspects, steps[excerpt.events[-1]], key=step)]
         if {*map(_SAID, after)}.issuperset(map(_SAID, (finding, *within))):
-            return False  # It clears nothing, so the excerpt need not be judged without it.
+            # It clears nothing, so the excerpt need not be judged without it.
+            return _Gain(is_whole=False, fouls=0, symptoms=0)
         before, alike = self._findings(excerpt, kept), attrgetter("step", "rule", "verdict")
         if alike(finding) not in map(alike, before):
             return None
-        return _weight(after, before)[:2] < _weight(before, before)[:2]
+        old, new = _weight(before, before), _weight(after, before)
+        return _Gain(not any(map(_is_suspect, after)), old[0] - new[0], old[1] - new[1])
 
     def _findings(self, excerpt: Excerpt, kept: Sequence[Amendment]) -> list[Finding]:
         if (key := (excerpt.events, len(kept))) not in self._unamended:
