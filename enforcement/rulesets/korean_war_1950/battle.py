@@ -133,6 +133,8 @@ class Battle(Struct, eq=False):
     """Its losses were carried over from a phase in which VP may have changed hands unseen."""
     arrears: dict[str, int] = field(default_factory=dict)
     """What is due from each track besides any payment for losses."""
+    debtor: str = ""
+    """The side that had lost when those were noted."""
     mourned: set[Counter] = field(default_factory=set)
     """The lost Cadres whose VP has been entered."""
     macarthur: bool = False

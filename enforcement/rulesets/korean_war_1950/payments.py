@@ -124,6 +124,7 @@ class Payments(Aftermath):
     def note_arrears(self, battle: Battle) -> None:
         """A track may be behind. What it lacks can be paid now, or set off against these losses."""
         battle.paid.clear()
+        battle.debtor = battle.loser.side
         for track in VP, *(f"{party.side}-replacements" for party in battle.parties):
             self.tracks.strike(track, battle)
             shown, (least, most) = self.tracks.shown(track), self.tracks.bounds(track)

@@ -81,7 +81,7 @@ class Results(Aftermath):
         self.losses.fought.add(battle)
         self.losses.reopen(battle)
         self._excuse_overdue()
-        if not battle.had_event:
+        if not battle.had_event or battle.debtor != battle.loser.side:
             self.referee[Payments].note_arrears(battle)
         if 1 in (battle.attack.roll, battle.defence.roll):
             self._reconsider(battle)

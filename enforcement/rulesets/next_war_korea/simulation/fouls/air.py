@@ -113,10 +113,10 @@ def fly_from_japan_at_once(it: Plotter) -> None:
         it.cheat(order("mission", [aircraft], "escort") for aircraft in it.in_box("japan-air", it.side))
 
 
-@plots.add("missile.launcher", "strike", scenarios=ADVANCED)
+@plots.add("missile.launcher", "after strike", scenarios=ADVANCED)
 def fire_twice(it: Plotter) -> None:
     if it.phase != "pre-game":
-        it.overdo(order("cruise", [ship], "korea") for ship in it.in_play(it.side, "us", "warship")[:1] * 2)
+        it.cheat(order("cruise", [ship], "korea") for ship in it.in_play(it.side, "us", "warship"))
 
 
 @plots.add("missile.points", "strike", scenarios=ADVANCED)
