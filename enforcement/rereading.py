@@ -9,7 +9,8 @@ from __future__ import annotations
 
 from bisect import bisect_left, bisect_right
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import chain
 from operator import attrgetter
 from typing import NamedTuple
 
@@ -52,9 +53,11 @@ def reread(referee: Referee, events: Sequence[Event], options: Mapping[str, Sett
 class _Gain(NamedTuple):
     """What an amendment clears from an excerpt."""
 
-    is_whole: bool
-    fouls: int
-    symptoms: int
+    is_whole: bool = False
+    fouls: int = 0
+    symptoms: int = 0
+    first_left: int = 0
+    """The step of the first suspect finding that remains."""
 
 
 class _Screen:
@@ -78,9 +81,10 @@ class _Screen:
         trials, taken, clear_from = [], {at for it in kept for at in it.events}, -1
         for finding, candidates in self._log.candidates(suspects):
             helpful: dict[Amendment, _Gain] = {}
-            for trial in (it for it in candidates if it not in self._tried and taken.isdisjoint(it.events)):
-                first = self._log.span(trial)[0]
-                if first <= clear_from:
+            for trial in chain(candidates, self._trimmed(helpful)):
+                if trial in self._tried or not taken.isdisjoint(trial.events):
+                    continue
+                if (first := self._log.span(trial)[0]) <= clear_from:
                     break
                 if self._readings[first] >= MOST_READINGS or any(map(trial.overtakes, kept)):
                     continue
@@ -88,16 +92,24 @@ class _Screen:
                 self._readings[first] += 1
                 if (gain := self._gain(trial, finding, suspects, kept)) is None:
                     self._unproven.setdefault(trial, True)
-                    helpful[trial] = _Gain(is_whole=False, fouls=0, symptoms=0)
-                elif gain.fouls > 0 or (gain.fouls == 0 and gain.symptoms > 0):
-                    helpful[trial] = gain
-                if gain is None or (trial in helpful and gain.is_whole):
+                    helpful[trial] = _Gain()
                     break
+                if (gain.fouls, gain.symptoms) > (0, 0):
+                    helpful[trial] = gain
+                    if gain.is_whole:
+                        break
             if helpful:
                 trials.append(best := max(helpful, key=helpful.__getitem__))
                 self._tried -= helpful.keys() - {best}
                 clear_from = max(finding.step, self._log.span(best)[1])
         return trials
+
+    def _trimmed(self, helpful: Mapping[Amendment, _Gain]) -> Iterator[Amendment]:
+        """Clicks that were put off too long may belong just before the first finding that is left."""
+        for trial, gain in [*helpful.items()]:
+            at = bisect_left(self._log.steps, gain.first_left)
+            if trial.events[-1] + 1 < at < (trial.before or 0):
+                yield trial._replace(before=at)
 
     def puts_off(self, trial: Amendment) -> bool:
         """An unproven trial may owe its success to one before it, so it is tried once more after that."""
@@ -118,13 +130,13 @@ class _Screen:
         start = bisect_left(suspects, steps[excerpt.events[0]], key=step)
         within = suspects[start : bisect_right(suspects, steps[excerpt.events[-1]], key=step)]
         if {*map(_SAID, after)}.issuperset(map(_SAID, (finding, *within))):
-            # It clears nothing, so the excerpt need not be judged without it.
-            return _Gain(is_whole=False, fouls=0, symptoms=0)
+            return _Gain()  # It clears nothing, so the excerpt need not be judged without it.
         before, alike = self._findings(excerpt, kept), attrgetter("step", "rule", "verdict")
         if alike(finding) not in map(alike, before):
             return None
         old, new = _weight(before, before), _weight(after, before)
-        return _Gain(not any(map(_is_suspect, after)), old[0] - new[0], old[1] - new[1])
+        left = next((it.step for it in after if _is_suspect(it)), 0)
+        return _Gain(not left, old[0] - new[0], old[1] - new[1], left)
 
     def _findings(self, excerpt: Excerpt, kept: Sequence[Amendment]) -> list[Finding]:
         if (key := (excerpt.events, len(kept))) not in self._unamended:

@@ -157,9 +157,10 @@ class KoreanWarPlayer(General):
 
     def do_invade(self, side: str) -> None:
         navy, aboard = self.referee[Navy], self.inside(TRANSPORT)
-        if navy.beach or not any(map(is_hq, aboard)):
+        boxes = [box for box in INVASION_BOXES if navy.is_offshore(self.field.port(box))]
+        if navy.beach or not (boxes and any(map(is_hq, aboard))):
             return
-        box = self.random.choice([box for box in INVASION_BOXES if navy.is_offshore(self.field.port(box))])
+        box = self.random.choice(boxes)
         for unit in aboard:
             self.drag(unit, box)
         for unit in self.shuffled(filter(is_troops, self.state.units(COMMUNIST))):
