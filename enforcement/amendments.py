@@ -119,7 +119,7 @@ class Log:
         if isinstance(self.events[at], Declaration) and not finding.rule.startswith("sequence."):
             return  # In another phase it might only escape the rules that bear on it.
         following = bisect_right(self.clicks, at)
-        reach = REACH if finding.verdict == "illegal" else SOON if finding.rule == FORGOTTEN_CLICK else 0
+        reach = REACH if finding.verdict == "illegal" or finding.rule == FORGOTTEN_CLICK else 0
         click = self.clicks[following - 1] if following else -REACH
         if at - click < reach and not self._would_split_a_battle(click, at):
             is_untimely = finding.rule in (WRONG_PHASE, FORGOTTEN_CLICK, *(it.rule for it in later[:1]))
@@ -247,9 +247,12 @@ def _unbroken(finding: Finding, later: Sequence[Finding]) -> list[Finding]:
 
 
 def _runs_on(finding: Finding, later: Sequence[Finding]) -> bool:
-    """Whether play seems to leave the phase, with no click, soon after a finding."""
+    """Whether play seems to leave the phase with no click: the tracker soon lags, or each step is a foul."""
     soon = [it for it in later if it.step - finding.step < SOON]
-    return any(it.rule == FORGOTTEN_CLICK for it in (*soon[:1], *_unbroken(finding, soon)))
+    unbroken = _unbroken(finding, soon)
+    return len(unbroken) == LONGEST_RUN - 1 or any(
+        it.rule == FORGOTTEN_CLICK for it in (*soon[:1], *unbroken)
+    )
 
 
 def _named(event: Event) -> tuple[str, ...]:

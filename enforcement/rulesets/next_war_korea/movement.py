@@ -247,8 +247,8 @@ class Marches(Movement):
             return infiltration if onward and "light" in unit.words else ""
         if march.resumed and self._may_be_another_move(march):
             return BEHIND
-        if march.resumed and self._may_be_put_right(march):
-            return "it may have been dropped beside its hex, and put right later"
+        if self.state.mid_phase and self._had_company(march):
+            return "a friend may have stood in that zone of control before the log"
         if self._hurdles(march) or (
             "light" in unit.words and route_if(self.referee, march, ignoring=["zoc"])
         ):
@@ -263,12 +263,10 @@ class Marches(Movement):
             return False
         return self.route(march.unit, march.legs[-1:], march.paces, march.supplied) is not None
 
-    def _may_be_put_right(self, march: March) -> bool:
-        """Whether the last drag is of one hex, and the one before could have gone straight there."""
-        start, end = march.places[-2:] if march.legs[1:] else ("", "")
-        if not (isinstance(start, int) and isinstance(end, int) and self.game.grid.touch(start, end)):
-            return False
-        legs = (*march.legs[:-2], self.leg(march.unit, march.legs[-2].start, end))
+    def _had_company(self, march: March) -> bool:
+        """Whether there is a route if the hexes that it was dragged between were free to enter and leave."""
+        free = hex_set(it for it in march.places if isinstance(it, int))
+        legs = [leg._replace(zoc=leg.zoc & ~free) for leg in march.legs]
         return self.route(march.unit, legs, march.paces, march.supplied) is not None
 
     def _is_bridged(self, march: March) -> bool:
