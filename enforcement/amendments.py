@@ -27,7 +27,7 @@ SOON = 12
 """The events after a click in which the rest of its phase shows."""
 LONGEST_RUN = 6
 """Of findings that one click is shifted past."""
-FORGOTTEN_CLICK, WRONG_PHASE = "sequence.tracker", "sequence.phase"
+FORGOTTEN_CLICK, WRONG_PHASE, PLAY_ON = "sequence.tracker", "sequence.phase", "victory.play-on"
 SYMPTOMS = (FORGOTTEN_CLICK, "unit.unexplained")
 """Lesser findings that a slip can cause. The first would put all that follows in the wrong phase."""
 
@@ -112,7 +112,7 @@ class Log:
         """`later` are the next few findings."""
         at = self._index(finding)
         yield from self._slips(finding, at)
-        if finding.rule == "victory.play-on":
+        if finding.rule == PLAY_ON:
             return  # In an earlier phase it would only come before the end.
         if finding.verdict == "illegal":
             yield from self._afterthought(at)

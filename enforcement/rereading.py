@@ -14,7 +14,7 @@ from itertools import chain
 from operator import attrgetter
 from typing import NamedTuple
 
-from enforcement.amendments import SYMPTOMS, Amendment, Log
+from enforcement.amendments import PLAY_ON, SYMPTOMS, Amendment, Log
 from enforcement.events import Event, PhaseChange
 from enforcement.excerpts import Excerpt, Excerpts
 from enforcement.findings import Finding
@@ -123,6 +123,8 @@ class _Screen:
     ) -> _Gain | None:
         """None if the excerpt does not show the finding, which then rests on earlier play."""
         first, last = self._log.span(trial)
+        if finding.rule == PLAY_ON:
+            first = 0  # No later position shows that the game has ended.
         excerpt = self._excerpts.around(min(first, finding.step), max(last, finding.step))
         kept = [it for it in kept if it.events[0] in excerpt.events]
         after = _Rereader(self._log, [*kept, trial], self._options, excerpt).findings
