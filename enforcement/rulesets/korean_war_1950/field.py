@@ -93,21 +93,22 @@ class Field(Keeper):
         if isinstance(action, Shift):
             side, end = action.units[0].side, action.places[-1]
             bit = 1 << end if isinstance(end, int) else 0
-            if bit and not self.held[side] & bit and not self._may_be_misplaced(action):
+            if bit and not self.held[side] & bit and not self.meant_hex(action):
                 self.held[side] |= bit
             self.held[FOE[side]] &= ~(bit | action.passed)
             self.entered[end] = action.event
         elif action.change.what == "routed":
             self.maybe_routed.update(action.units)
 
-    def _may_be_misplaced(self, drag: Shift) -> bool:
-        """Whether a unit goes straight on to the next hex, other than as one step after another."""
+    def meant_hex(self, drag: Shift) -> Hex | None:
+        """The next hex, if a unit goes straight on to it other than as one step after another."""
         following, start, end = self.referee.following(), drag.places[0], drag.places[-1]
         if type(following) is not Move or drag.units[0].id not in following.units:
-            return False
+            return None
         if not isinstance(onward := following.to, int) or not self.touches(end, onward):
-            return False
-        return not self.touches(start, int(end)) or start == onward or self.touches(start, onward)
+            return None
+        may_be_a_miss = not self.touches(start, int(end)) or start == onward or self.touches(start, onward)
+        return onward if may_be_a_miss else None
 
     def port(self, box: str) -> Hex:
         """The hex that an invasion box leads to."""

@@ -119,6 +119,8 @@ class Movement(Step):
             stop=stop,
             passed=passed,
         )
+        if passed and (meant := self.field.meant_hex(march)):
+            march.passed |= self.reach(counter, force, last, meant, barriers, breakthrough)[1]
         earlier = next((it for it in trail if it.place == end), None)
         if earlier and (
             last.initial is not None or last.bonus is not None or (force, counter) in self.strayed

@@ -37,7 +37,7 @@ rules = Rules()
 def is_set_up_in_time(referee: Referee, entering: Entering) -> str | None:
     """Set-up that goes on after the click, before anything is played, is noted once."""
     arrivals = referee[Arrivals]
-    is_late = not arrivals.entered and arrivals.is_set_up_late(entering.source)
+    is_late = not arrivals.entered and arrivals.is_set_up_late(entering.units[0], entering.source)
     return (
         "the tracker had left the set-up, so finishing it needs the opponent's consent" if is_late else None
     )

@@ -140,16 +140,16 @@ class Arrivals(Procedure):
             return ""
         if "setup" in self.state.phase.does:
             return "" if "air" in counter.words else "setup"
-        if self.is_set_up_late(source):
+        if self.is_set_up_late(counter, source):
             return ""
         if self.state.turn > 1 and self.state.phase.id in TURN_OPENING:
             return ""
         return "reinforce" if not str(source).endswith("setup") or self.state.turn > 1 else "setup"
 
-    def is_set_up_late(self, source: Place) -> bool:
+    def is_set_up_late(self, counter: Counter, source: Place) -> bool:
         """Whether set-up goes on after the click that ends it, with nothing yet played."""
         unplayed = self.state.phase.id == "pre-game" and self.referee[Turns].latest[1] in ("", "setup")
-        return unplayed and str(source).endswith("setup")
+        return unplayed and (str(source).endswith("setup") or (source == SPARES and "air" in counter.words))
 
     def apply(self, action: Entering) -> None:
         unit = action.units[0]
